@@ -1,0 +1,25 @@
+# Each C file in unit/ is a program that exits with 0 if its checks hold. Those in unit/runtime
+# and unit/codegen need the compiler library. lit runs them beside the FileCheck tests.
+file(GLOB_RECURSE units CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*.c)
+foreach(unit ${units})
+  set(library weft)
+  if(unit MATCHES "^(runtime|codegen)/")
+    set(library weft-compiler)
+  endif()
+  if(TARGET ${library})
+    string(REGEX REPLACE "\\.c$" "" program ${unit})
+    string(REPLACE / - program unit-${program})
+    add_executable(${program} unit/${unit})
+    target_include_directories(${program} PRIVATE unit)
+    target_link_libraries(${program} PRIVATE ${library} Threads::Threads m)
+    set_target_properties(${program} PROPERTIES
+                          RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
+  endif()
+endforeach()
+weft_add_subdirectories()
+
+find_program(WEFT_FILECHECK FileCheck HINTS /usr/lib/llvm-22/bin)
+find_program(WEFT_LIT NAMES lit lit.py HINTS /usr/lib/llvm-22/build/utils/lit)
+file(RELATIVE_PATH WEFT_SOURCE_FROM_BUILD ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR})
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+add_test(NAME lit COMMAND ${WEFT_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR})
