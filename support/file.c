@@ -1,0 +1,100 @@
+#include <weft/support/buffer.h>
+#include <weft/support/file.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { READ_AHEAD = 4096 };
+
+typedef struct {
+  int descriptor, error;
+  WeftBuffer contents;
+} Reading;
+
+static void read_all(void *data) {
+  Reading *reading = data;
+  WeftBuffer *contents = &reading->contents;
+  struct stat status;
+  if (fstat(reading->descriptor, &status) == 0 && S_ISREG(status.st_mode))
+    weft_buffer_reserve(contents, status.st_size + READ_AHEAD);
+  for (ssize_t size = -1; size && !reading->error;) {
+    char *end = weft_buffer_reserve(contents, READ_AHEAD);
+    size = read(reading->descriptor, end, contents->capacity - contents->size - 1);
+    if (size > 0) contents->size += size;
+    if (size < 0 && errno != EINTR) reading->error = errno;
+  }
+}
+
+WeftStatus weft_file_read(WeftArena *arena, const char *path, WeftString *contents) {
+  bool is_stdin = strcmp(path, "-") == 0;
+  Reading reading = {is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC), 0, {arena}};
+  if (reading.descriptor < 0) return WEFT_FAILED;
+  if (!weft_guard(read_all, &reading)) reading.error = ENOMEM;
+  if (!is_stdin) close(reading.descriptor);
+  errno = reading.error;
+  if (reading.error) return WEFT_FAILED;
+  *contents = weft_buffer_string(&reading.contents);
+  return WEFT_OK;
+}
+
+WeftStatus weft_file_write(const char *path, WeftString contents) {
+  WeftOutput output;
+  WEFT_TRY(weft_output_open(&output, path));
+  if (contents.size) fwrite(contents.data, 1, contents.size, output.stream);
+  return weft_output_commit(&output);
+}
+
+// Not mkstemp: its files ignore the umask, which a library cannot read without changing it.
+static FILE *open_temporary(WeftOutput *output) {
+  unsigned long long suffix;
+  char *name;
+  if (getrandom(&suffix, sizeof suffix, 0) < 0) return NULL;
+  if (asprintf(&name, "%s.%llx.tmp", output->path, suffix) < 0) return NULL;
+  output->temporary = name;
+  return fopen(name, "wxe");
+}
+
+WeftStatus weft_output_open(WeftOutput *output, const char *path) {
+  *output = (WeftOutput){0};
+  struct stat old;
+  bool exists = stat(path, &old) == 0;
+  if (strcmp(path, "-") == 0) {
+    output->stream = stdout;
+  } else if (exists && !S_ISREG(old.st_mode)) {
+    output->stream = fopen(path, "we");
+  } else if ((output->path = exists ? realpath(path, NULL) : strdup(path))) {
+    output->stream = open_temporary(output);
+    if (output->stream && exists) fchmod(fileno(output->stream), old.st_mode & ACCESSPERMS);
+  }
+  if (output->stream) return WEFT_OK;
+  weft_output_discard(output);
+  return WEFT_FAILED;
+}
+
+static bool close_stream(WeftOutput *output) {
+  FILE *stream = output->stream;
+  output->stream = NULL;
+  bool written = !ferror(stream);
+  return (stream == stdout ? fflush(stream) : fclose(stream)) == 0 && written;
+}
+
+WeftStatus weft_output_commit(WeftOutput *output) {
+  bool done = close_stream(output);
+  if (done && output->temporary) done = rename(output->temporary, output->path) == 0;
+  weft_output_discard(output);
+  return done ? WEFT_OK : WEFT_FAILED;
+}
+
+void weft_output_discard(WeftOutput *output) {
+  int error = errno;
+  if (output->stream) close_stream(output);
+  if (output->temporary) unlink(output->temporary);
+  free(output->temporary);
+  free(output->path);
+  *output = (WeftOutput){0};
+  errno = error;
+}

@@ -1,0 +1,28 @@
+// Reading whole files, and replacing them atomically. "-" names stdin or stdout.
+// A function that fails here reports nothing and leaves the reason in errno.
+#ifndef WEFT_SUPPORT_FILE_H
+#define WEFT_SUPPORT_FILE_H
+
+#include <stdio.h>
+#include <weft/support/string.h>
+
+WEFT_BEGIN_DECLS
+
+// The contents are followed by a NUL.
+WeftStatus weft_file_read(WeftArena *arena, const char *path, WeftString *contents);
+WeftStatus weft_file_write(const char *path, WeftString contents);
+
+// A file being written. Whatever was at its path stays as it is until the commit, unless that is
+// a device or a pipe. After a successful open, end with one commit or discard.
+typedef struct WeftOutput {
+  FILE *stream;
+  char *path, *temporary;
+} WeftOutput;
+
+WeftStatus weft_output_open(WeftOutput *output, const char *path);
+WeftStatus weft_output_commit(WeftOutput *output);
+void weft_output_discard(WeftOutput *output);
+
+WEFT_END_DECLS
+
+#endif
