@@ -19,7 +19,7 @@ endforeach()
 weft_add_subdirectories()
 
 find_program(WEFT_FILECHECK FileCheck HINTS /usr/lib/llvm-22/bin)
-find_program(WEFT_LIT NAMES lit lit.py HINTS /usr/lib/llvm-22/build/utils/lit)
+find_program(WEFT_LIT lit HINTS /usr/lib/llvm-22/bin)
 file(RELATIVE_PATH WEFT_SOURCE_FROM_BUILD ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR})
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND ${WEFT_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR})
