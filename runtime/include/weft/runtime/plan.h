@@ -5,8 +5,8 @@
 // releases all, so branches and loops need no ownership analysis: an early release only saves
 // memory.
 //
-// Each call appends to the plan and copies what it is given. None reports failure: if memory runs
-// out, weft_program_load says so.
+// Each call appends to the plan and copies what it is given. The plan grows in an arena, so build
+// it inside a weft_guard.
 #ifndef WEFT_RUNTIME_PLAN_H
 #define WEFT_RUNTIME_PLAN_H
 
@@ -234,6 +234,7 @@ typedef struct {
   int rank;
   const WeftReg *sizes;   ///< Each is the value to equal, or WEFT_ANY_REG.
   const WeftReg *strides; ///< Likewise, or NULL for row-major.
+  bool any_device;        ///< The plan only passes it on, so it may live on another device.
   bool written;           ///< For arguments: it must share no byte with another, or with itself.
 } WeftPlanPattern;
 

@@ -3,10 +3,7 @@
 #define WEFT_RUNTIME_VALUE_H
 
 #include <dlpack/dlpack.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <weft/support/status.h>
+#include <weft/support/base.h>
 
 /// Why a call into the runtime failed. The caller provides it, and only a failure writes it.
 typedef struct {
@@ -14,8 +11,7 @@ typedef struct {
 } WeftRunError;
 
 /// Sets the message, cut short if need be, and returns WEFT_FAILED.
-WeftStatus weft_run_fail(WeftRunError *error, const char *format, ...)
-    __attribute__((format(printf, 2, 3), cold));
+WeftStatus weft_run_fail(WeftRunError *error, const char *format, ...) WEFT_PRINTF(2, 3);
 
 /// DLPack's kDLBool, which headers before 0.8 lack. A bool has 8 bits and holds 0 or 1.
 enum { WEFT_DL_BOOL = 6 };
