@@ -118,7 +118,8 @@ struct WeftAttr {
 
 // Numbers
 
-// An integer or index; `value` is truncated or sign-extended to the type.
+// An integer or index; `value` is truncated or sign-extended to the type. For a static shaped type,
+// this and the functions below that take a value give dense data that repeats it.
 const WeftAttr *weft_attr_int(const WeftType *type, int64_t value);
 const WeftAttr *weft_attr_i64(WeftContext *ctx, int64_t value);
 const WeftAttr *weft_attr_bool(WeftContext *ctx, bool value);
@@ -126,7 +127,7 @@ const WeftAttr *weft_attr_bool(WeftContext *ctx, bool value);
 const WeftAttr *weft_attr_float(const WeftType *type, double value);
 // An integer or a float, as `type` says, from its words.
 const WeftAttr *weft_attr_from_words(const WeftType *type, const uint64_t *words);
-// An integer or a float from its bits; for a static shaped type, dense data that repeats them.
+// An integer or a float from its bits.
 const WeftAttr *weft_attr_from_bits(const WeftType *type, WeftBits bits);
 
 // The low 128 bits of an integer or a float.

@@ -27,6 +27,12 @@ static inline WeftSignedBits weft_bits_signed(WeftBits bits, uint32_t width) {
   return (WeftSignedBits)(bits << spare) >> spare;
 }
 
+// The position of the highest set bit, plus one; 0 if none is set.
+static inline int weft_bits_length(WeftBits bits) {
+  if (bits >> 64) return 128 - __builtin_clzll((uint64_t)(bits >> 64));
+  return bits ? 64 - __builtin_clzll((uint64_t)bits) : 0;
+}
+
 static inline size_t weft_bigint_words(uint32_t width) { return width ? (width + 63) / 64 : 1; }
 
 // Sets `words` to `value`, sign-extended or truncated to `width`.

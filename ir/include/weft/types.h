@@ -206,7 +206,8 @@ const WeftType *weft_type_with_element(const WeftType *type, const WeftType *ele
 const WeftType *weft_type_with_shape(const WeftType *type, WeftInts shape);
 
 // Fills a ranked memref's strides, one for each axis, and its offset, in elements; any may be
-// WEFT_DYNAMIC. Returns false if the layout is neither the identity nor `strided<...>`.
+// WEFT_DYNAMIC, and `offset` may be NULL. Returns false if the layout is neither the identity nor
+// `strided<...>`.
 bool weft_type_strides(const WeftType *memref, int64_t *strides, int64_t *offset);
 
 WEFT_END_DECLS
