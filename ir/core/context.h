@@ -50,6 +50,7 @@ struct WeftContext {
   WeftDiagnosticHandler handler;
   WeftBuffer kept_diagnostics;
   WeftMap sources;
+  WeftMap preambles; // by module; see text/preamble.h
   InternShard shards[INTERN_SHARDS];
   Worker workers[MAX_WORKERS]; // the first is the owning thread's
 };

@@ -43,7 +43,8 @@ void weft_print_operands(WeftPrinter *p, unsigned field);       // %a, %b
 void weft_print_operand_types(WeftPrinter *p, unsigned field);  // t, u
 void weft_print_typed_operands(WeftPrinter *p, unsigned field); // `%a, %b : t, u` or nothing
 void weft_print_result_types(WeftPrinter *p, unsigned field);   // t, u
-WeftTypes weft_printer_result_types(WeftPrinter *p);            // of all results, for arrow_types
+// The types of all results, valid until a region is printed.
+WeftTypes weft_printer_result_types(WeftPrinter *p);
 
 void weft_print_attr_field(WeftPrinter *p, unsigned field);
 // ` {...}` or nothing. Leaves out defaults, and attribute i if bit i of `omit` is set.
