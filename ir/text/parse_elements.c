@@ -94,13 +94,13 @@ static void parse_number_into(WeftParser *p, const WeftType *type, size_t size, 
 }
 
 const WeftAttr *parse_array_elements(WeftParser *p, const WeftType *type, bool any) {
-  size_t size = weft_type_element_bytes(type);
+  size_t size = weft_type_element_bytes(type), count = 0;
   WeftBuffer data = {p->scratch};
-  for (bool more = any; more; more = consume(p, ','), data.size += size) {
+  for (bool more = any; more; more = consume(p, ','), data.size += size, count++) {
     if (type->width == 1 && !at(p, TOKEN_KEYWORD)) parser_reject(p, "true or false");
     parse_number_into(p, type, size, weft_buffer_reserve(&data, size));
   }
-  return weft_attr_dense_array(type, data.data, data.size / size);
+  return weft_attr_dense_array(type, data.data, count);
 }
 
 // array<i64: 1, 2>
@@ -109,8 +109,8 @@ const WeftAttr *parse_dense_array(WeftParser *p) {
   expect(p, '<');
   const char *start = here(p);
   const WeftType *type = weft_parse_type(p);
-  bool whole_bytes = type->width == 1 || (type->width && type->width % 8 == 0);
-  if (!whole_bytes || weft_type_is_index(type))
+  bool whole_bytes = type->width == 1 || type->width % 8 == 0;
+  if (!whole_bytes || !(weft_type_is_integer(type) || weft_type_is_float(type)))
     weft_parser_fail(p, start, "an array holds i1, or integers or floats of whole bytes, not %s",
                      weft_type_text(type));
   check_width(p, start, type);

@@ -176,11 +176,11 @@ static void parse_results(WeftParser *p, Side *results) {
   }
 }
 
-WeftSignature weft_parse_signature(WeftParser *p) {
+WeftFunctionSignature weft_parse_signature(WeftParser *p) {
   Side inputs = {{p->scratch}, {p->scratch}}, results = inputs;
   parse_inputs(p, &inputs);
   if (consume(p, TOKEN_ARROW)) parse_results(p, &results);
   const WeftType *type = weft_type_function(p->context, AS_SPAN(WeftTypes, inputs.types),
                                             AS_SPAN(WeftTypes, results.types));
-  return (WeftSignature){type, side_attrs(p, &inputs), side_attrs(p, &results)};
+  return (WeftFunctionSignature){type, side_attrs(p, &inputs), side_attrs(p, &results)};
 }

@@ -138,7 +138,7 @@ static void print_attrs_at(WeftPrinter *p, const WeftAttr *dicts, size_t index) 
   print_attr_definition(p, dicts->elements.items[index]);
 }
 
-static void print_inputs(WeftPrinter *p, WeftSignature signature, const WeftBlock *entry) {
+static void print_inputs(WeftPrinter *p, WeftFunctionSignature signature, const WeftBlock *entry) {
   WeftTypes types = signature.type->function.inputs;
   put_char(p, '(');
   for (size_t i = 0; i < types.count; i++) {
@@ -153,7 +153,7 @@ static void print_inputs(WeftPrinter *p, WeftSignature signature, const WeftBloc
   put_char(p, ')');
 }
 
-void weft_print_signature(WeftPrinter *p, WeftSignature signature, const WeftRegion *body) {
+void weft_print_signature(WeftPrinter *p, WeftFunctionSignature signature, const WeftRegion *body) {
   print_inputs(p, signature, body ? body->first : NULL);
   WeftTypes results = signature.type->function.results;
   if (!signature.result_attrs || !results.count) {

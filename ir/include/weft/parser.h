@@ -99,13 +99,13 @@ size_t weft_parse_assignments(WeftParser *p, unsigned field);
 WeftRegion *weft_parse_region(WeftParser *p, unsigned field);
 
 // The attributes are arrays of dictionaries, or NULL if all would be empty.
-typedef struct WeftSignature {
+typedef struct WeftFunctionSignature {
   const WeftType *type;
   const WeftAttr *arg_attrs, *result_attrs;
-} WeftSignature;
+} WeftFunctionSignature;
 
 // `(%a: t {attrs}, ...) -> (u {attrs}, ...)`. Names, if there are any, declare the arguments.
-WeftSignature weft_parse_signature(WeftParser *p);
+WeftFunctionSignature weft_parse_signature(WeftParser *p);
 
 WEFT_END_DECLS
 

@@ -65,7 +65,7 @@ enum { WEFT_HIDE_ARGUMENTS = 1 }; // the op has printed the entry block's argume
 void weft_print_region(WeftPrinter *p, const WeftRegion *region, unsigned flags);
 
 // Names the arguments after those of `body`, unless it is empty.
-void weft_print_signature(WeftPrinter *p, WeftSignature signature, const WeftRegion *body);
+void weft_print_signature(WeftPrinter *p, WeftFunctionSignature signature, const WeftRegion *body);
 
 WEFT_END_DECLS
 
