@@ -1,0 +1,180 @@
+"""What a user sets and sees, and the call path."""
+
+import concurrent.futures
+import gc
+import shutil
+import subprocess
+import sys
+import weakref
+from pathlib import Path
+
+import pytest
+import torch
+import weft
+from custom_ops import require_positive
+from harness import Compiled, assert_same, check
+from torch.fx.experimental.proxy_tensor import make_fx
+
+
+def rms_norm(x, weight):
+    return x * torch.rsqrt(x.pow(2).mean(-1, keepdim=True) + 1e-6) * weight
+
+
+def test_report_has_kernels_calls_and_source_lines(randn):
+    def fn(x, weight):
+        y = rms_norm(x, weight)
+        return y.sort().values
+
+    (report,) = check(fn, randn(4, 32), randn(32), calls=["aten::sort"]).reports
+    assert [step.kind for step in report.steps] == ["kernel", "call"]
+    assert report.steps[1].location.startswith(f"{__file__}:{fn.__code__.co_firstlineno + 2}:")
+    assert "aten::sort" in str(report)
+
+
+def test_dump_has_stages_that_the_tools_accept(randn, tmp_path):
+    check(rms_norm, randn(4, 32), randn(32), dump=tmp_path)
+    stages = sorted((tmp_path / "graph0").glob("*.mlir"))
+    assert __file__ in stages[0].read_text()
+    assert (tmp_path / "graph0" / "summary.txt").exists()
+    tool = shutil.which("weft-opt", path=Path(weft.__file__).parents[2] / "bin")
+    if not tool:
+        pytest.skip("an installed package has no tools")
+    for stage in stages:
+        subprocess.run([tool, stage], check=True, capture_output=True)
+
+
+def test_unknown_option_is_named(randn):
+    with pytest.raises(Exception, match=r"no option 'dumb'.*dump"):
+        Compiled(torch.sin, dumb="here")(randn(3))
+
+
+def test_warm_cache_compiles_no_kernel(randn, tmp_path):
+    def kernels_compiled():
+        torch.compiler.reset()
+        return (
+            check(rms_norm, randn(4, 32), randn(32), cache_dir=tmp_path).reports[0].kernels_compiled
+        )
+
+    assert kernels_compiled() > 0
+    assert kernels_compiled() == 0
+
+
+def test_exception_reaches_the_caller_and_the_next_call_works(randn):
+    compiled = Compiled(lambda x: require_positive(x * 2) + 1)
+    with pytest.raises(KeyError, match="not positive"):
+        compiled(-randn(5).abs())
+    x = randn(5).abs() + 1
+    torch.testing.assert_close(compiled(x), x * 2 + 1)
+
+
+@pytest.mark.parametrize("index", [7, -8, 2**40])
+def test_index_out_of_range_is_an_error(randn, device, index):
+    def fn(table, rows):
+        table[rows] = table[rows] + 1
+
+    compiled, memory = Compiled(fn), randn(21, 3)
+    before, table = memory.clone(), memory[7:14]
+    with pytest.raises(RuntimeError, match=r"index|range"):
+        for _ in range(2):  # A GPU reports it no later than the next call.
+            compiled(table, torch.tensor([index], device=device))
+            memory.cpu()
+    torch.testing.assert_close(memory, before)
+    assert_same(compiled, fn, (randn(7, 3), torch.tensor([-7], device=device)))
+
+
+def test_random_numbers_are_eagers(randn):
+    def fn(x):
+        first, second = torch.rand_like(x), torch.rand_like(x)
+        return (
+            torch.native_dropout(x, 0.5, True)[0] + second,
+            torch.randn(3, device=x.device),
+            first,
+        )
+
+    check(fn, randn(64), calls=["aten::rand_like", "aten::native_dropout", "aten::randn"])
+
+
+def test_complex_and_fp8_tensors_are_left_to_pytorch(randn):
+    def fn(x, turn):
+        turned = torch.view_as_real(torch.view_as_complex(x * 2) * turn) + 1
+        return turned, (x * 3).to(torch.float8_e4m3fn).float() - 1, turn.conj() * 2
+
+    calls = ["view_as_complex", "view_as_real", "mul.Tensor", "_to_copy", "_conj"]
+    compiled = Compiled(fn)
+    assert_same(compiled, fn, (randn(5, 2), randn(5, dtype=torch.complex64)))
+    assert {f"aten::{name}" for name in calls} <= set(compiled.names("call"))
+
+
+def test_cpu_scalars_mix_with_any_device(randn):
+    fn = lambda x, scale: (x * scale + 1, scale * 2)  # noqa: E731
+    assert_same(Compiled(fn), fn, (randn(6), torch.tensor(0.5)))
+
+
+def test_training_under_autocast(randn, device):
+    model = torch.nn.Sequential(torch.nn.Linear(8, 16), torch.nn.GELU(), torch.nn.LayerNorm(16))
+    model, x = model.to(device), randn(4, 8)
+
+    def step(forward):
+        with torch.autocast(device.type, torch.bfloat16):
+            y = forward(x)
+        return y, torch.autograd.grad(y.float().sin().sum(), list(model.parameters()))
+
+    got, want = step(Compiled(model)), step(model)
+    torch.testing.assert_close(got, want, rtol=2**-6, atol=2**-6)  # Two bf16 roundings.
+
+
+def compile_traced(fn, *args):
+    return weft.compile_graph(make_fx(fn, tracing_mode="fake")(*args))
+
+
+def test_inputs_are_freed_at_their_last_use(randn):
+    alive = []
+
+    @torch.library.custom_op("test::look", mutates_args=[])
+    def look(x: torch.Tensor) -> torch.Tensor:
+        alive.append(watched() is not None)
+        return x.clone()
+
+    look.register_fake(torch.empty_like)
+    executable, inputs = compile_traced(lambda x: look(x.sum(0)), randn(4, 4)), [randn(4, 4)]
+    watched = weakref.ref(inputs[0])
+    executable(inputs)
+    assert inputs == [] and alive == [False]
+
+
+def test_wrong_inputs_are_refused(randn):
+    executable = compile_traced(torch.sin, randn(4))
+    for inputs, error in [([], TypeError), ([3], TypeError), ([randn(5)], RuntimeError)]:
+        with pytest.raises(error):
+            executable(inputs)
+    with pytest.raises(RuntimeError):
+        executable([randn(4).double()])
+
+
+def test_calls_leak_nothing(randn):
+    x = randn(8).abs() + 1
+    executable = compile_traced(lambda x: (require_positive(x * 2)[1:], x + 1, x), x)
+
+    def census(calls):
+        for _ in range(calls):
+            executable([x])
+            with pytest.raises(KeyError):
+                executable([-x])
+        gc.collect()
+        return sys.getrefcount(x), sum(type(o) is torch.Tensor for o in gc.get_objects())
+
+    assert census(1) == census(200)
+
+
+def test_threads_share_one_function(randn, device):
+    weight, inputs = randn(64), [randn(16, 64) for _ in range(4)]
+    executable = compile_traced(rms_norm, inputs[0], weight)
+    inputs[0].cpu()
+
+    def work(x):
+        with torch.cuda.stream(torch.cuda.Stream() if device.type == "cuda" else None):
+            for _ in range(50):
+                torch.testing.assert_close(executable([x, weight])[0], rms_norm(x, weight))
+
+    with concurrent.futures.ThreadPoolExecutor(4) as pool:
+        list(pool.map(work, inputs))

@@ -1,0 +1,162 @@
+"""Strides, aliasing and mutation, where the caller or a custom op can see them."""
+
+import pytest
+import torch
+from custom_ops import count_up_, double_then_add_, scale_, weigh_by_strides
+from harness import Compiled, assert_same, check
+from torch._inductor import config as inductor_config
+
+
+def test_outputs_have_eagers_strides_and_aliasing(randn):
+    def fn(x):
+        y = x.t() * 2
+        return y, y[1:, ::2], y.expand(2, -1, -1), y.detach(), x[2], x * 1, x * 1, y.contiguous()
+
+    check(fn, randn(4, 6))
+
+
+def test_channels_last_is_kept(randn):
+    check(lambda x: x.relu() + 1, randn(2, 3, 4, 5).to(memory_format=torch.channels_last))
+
+
+def test_views_without_a_rule_are_read_by_their_strides(randn):
+    def fn(x):
+        y = x + 1
+        y.diagonal(1).mul_(3)
+        y.as_strided((2, 2), (5, 2), 3).neg_()
+        return y.unfold(1, 2, 2).sum(-1), y.view(torch.int16)[:, 1:], x.diagonal() * 2
+
+    check(fn, randn(4, 6))
+
+
+def test_unsigned_bytes_cross_both_ways(device):
+    def fn(x):
+        y = x * 3 + 100
+        return y, y[1:], y.sort().values // 7, y > 127, y.amax(), y.float()
+
+    check(fn, torch.arange(80, dtype=torch.uint8, device=device), calls=["aten::sort"])
+
+
+def test_custom_op_sees_traced_strides(randn):
+    def fn(x):
+        y = x.permute(2, 0, 1) + 1
+        return weigh_by_strides(y), weigh_by_strides(y[1:, :, ::2]), weigh_by_strides(x.mT)
+
+    check(fn, randn(3, 4, 5), calls=["test::weigh_by_strides"])
+
+
+def test_result_with_other_strides_than_its_fake_is_repaired(randn):
+    @torch.library.custom_op("test::by_column", mutates_args=[])
+    def by_column(x: torch.Tensor) -> torch.Tensor:
+        return x.t().contiguous().t()
+
+    by_column.register_fake(torch.empty_like)
+    x = randn(3, 4)
+    torch.testing.assert_close(Compiled(lambda x: by_column(x) + 1)(x), x + 1)
+
+
+def test_operand_that_aliases_a_written_one_sees_the_writes(randn):
+    def fn(x):
+        same, part, apart = x + 1, x + 2, x + 3
+        double_then_add_(same, same)
+        double_then_add_(part[1:], part[:2])
+        double_then_add_(apart, apart.clone())
+        return same, part, apart
+
+    check(fn, randn(4), calls=["test::double_then_add_"])
+
+
+def test_slice_of_an_input_with_a_storage_offset(device):
+    def fn(x):
+        scale_(x[1:3], -1.0)
+
+    memory = torch.arange(10.0, device=device)
+    Compiled(fn)(memory[2:8])
+    assert memory.tolist() == [0, 1, 2, -3, -4, 5, 6, 7, 8, 9]
+
+
+@pytest.mark.parametrize("v2", [False, True])
+def test_both_versions_of_auto_functionalized(randn, v2):
+    def fn(x, y):
+        old = x * 1
+        count_up_([x, y[1], old * 2])
+        scale_(y, 0.5)
+        return old, x + y
+
+    with inductor_config.patch(enable_auto_functionalized_v2=v2):
+        check(fn, randn(4), randn(3, 4), calls=["test::count_up_", "test::scale_"])
+
+
+def test_mutating_a_slice_of_a_large_cache_copies_nothing(device):
+    addresses = []
+
+    @torch.library.custom_op("test::store", mutates_args=["slot"])
+    def store(slot: torch.Tensor, value: torch.Tensor) -> None:
+        addresses.append(slot.data_ptr())
+        slot.copy_(value)
+
+    def fn(cache, value):
+        store(cache[3, 5:7], value * 2)
+        return cache[3, 5] + 1
+
+    cache = torch.empty(256, 1024, 1024, device=device)  # 1 GiB, of which few pages are touched.
+    compiled = Compiled(fn)
+    assert compiled(cache, torch.ones(1024, device=device)).eq(3).all()
+    assert addresses == [cache[3, 5].data_ptr()]
+    assert [step.kind for step in compiled.reports[0].steps] == ["kernel", "call", "kernel"]
+
+
+def test_indexed_write_to_an_input_is_in_place(randn, device):
+    def fn(cache, position, key):
+        cache.index_copy_(1, position, key * 2)
+        return cache.sum(1)
+
+    compiled = check(fn, randn(2, 16, 8), torch.tensor([5], device=device), randn(2, 1, 8))
+    assert compiled.names("copy") == []
+
+
+def test_copy_that_remains_has_a_reason(randn):
+    def fn(x):
+        y = x + 1
+        scale_(x, 2.0)
+        z = x.clone()
+        scale_(z, 3.0)
+        return y, z
+
+    (reason,) = check(fn, randn(8), calls=["test::scale_"]).names("copy")
+    assert reason
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_misaligned_inputs(randn, dtype):
+    def fn(x, y):
+        y.add_(x)
+        return (x * y).amax(1)
+
+    compiled = Compiled(fn)
+    for offset in range(4):
+        x, y = (randn(4 * 256 + 3, dtype=dtype)[offset:][: 4 * 256].view(4, 256) for _ in range(2))
+        assert_same(compiled, fn, (x, y))
+    assert len(compiled.reports) == 1
+
+
+def test_inputs_that_overlap_only_later_are_refused(randn):
+    def fn(a, b):
+        a.add_(1)
+        return a * b
+
+    compiled, memory = Compiled(fn), randn(12)
+    compiled(randn(8), randn(8))
+    before = memory.clone()
+    with pytest.raises(RuntimeError, match=r"overlap|share"):
+        compiled(memory[:8], memory[4:])
+    torch.testing.assert_close(memory, before)
+
+
+def test_inputs_that_overlap_when_traced(randn):
+    def fn(a, b):
+        a.add_(1)
+        return a * b
+
+    memory = randn(12)
+    check(fn, memory[:8], memory[4:])
