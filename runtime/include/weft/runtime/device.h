@@ -35,6 +35,8 @@ WeftDevice *weft_device_create(const WeftDeviceOptions *options, WeftRunError *e
 // Its programs, communicators and allocations must be gone.
 void weft_device_destroy(WeftDevice *device);
 const WeftDeviceInfo *weft_device_info(const WeftDevice *device);
+// 0 without a driver.
+int weft_gpu_count(void);
 
 // A caching allocator that the device owns, for embedders that have none.
 WeftAllocator *weft_device_allocator(WeftDevice *device);

@@ -42,6 +42,13 @@ typedef struct {
 
 WeftSignature weft_program_signature(const WeftProgram *program);
 
+// How many CUDA graphs the program has captured and launched so far.
+typedef struct {
+  int64_t captured, launched;
+} WeftGraphCounts;
+
+WeftGraphCounts weft_program_graph_counts(const WeftProgram *program);
+
 typedef struct {
   // The run takes over futures and donated storages, even if it fails.
   const WeftRunValue *arguments;

@@ -85,6 +85,7 @@ typedef struct WeftRunValue {
 // Where device memory comes from. Like PyTorch's allocator it is stream-ordered: the runtime
 // releases a storage as soon as its last use is enqueued, so memory may be reused at once on the
 // stream that it was allocated for, and only there. Calls come from the thread that runs the plan.
+// Between runs a program keeps up to 4 MiB of temporaries for each stream and concurrent run.
 typedef struct WeftAllocator WeftAllocator;
 struct WeftAllocator {
   // Sets `tensor->view.data`, aligned to WEFT_ALLOCATION_ALIGNMENT, and `tensor->storage`, with
