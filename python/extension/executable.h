@@ -31,6 +31,6 @@ typedef struct {
 
 PyObject *create_executable_type(void);
 // Takes one list of inputs, which it empties so that the run can free them early.
-PyObject *call_executable(PyObject *self, PyObject *args, PyObject *keywords);
+PyObject *call_executable(PyObject *object, PyObject *args, PyObject *keywords);
 
 #endif

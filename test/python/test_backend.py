@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 import torch
+import torch.nn.functional as F
 import weft
 from custom_ops import require_positive
 from harness import Compiled, assert_same, check
@@ -121,6 +122,27 @@ def test_training_under_autocast(randn, device):
 
     got, want = step(Compiled(model)), step(model)
     torch.testing.assert_close(got, want, rtol=2**-6, atol=2**-6)  # Two bf16 roundings.
+
+
+@pytest.mark.parametrize("shape", [(70,), (5, 70), (2, 70, 3, 4)])
+@pytest.mark.parametrize(
+    ("reduction", "weighted"), [("mean", False), ("mean", True), ("none", True)]
+)
+def test_cross_entropy_saves_no_second_copy_of_its_logits(
+    randn, device, shape, reduction, weighted
+):
+    x, weight = randn(*shape, requires_grad=True), randn(70).abs() if weighted else None
+    target = torch.randint(7, (shape[:1] + shape[2:]) * (len(shape) > 1), device=device)
+    saved = []
+
+    def fn(x):
+        return F.cross_entropy(x, target, weight, ignore_index=2, reduction=reduction)
+
+    with torch.autograd.graph.saved_tensors_hooks(lambda t: saved.append(t) or t, lambda t: t):
+        got = Compiled(fn)(x)
+    want = fn(x)
+    torch.testing.assert_close(*((y, torch.autograd.grad(y.sum(), x)) for y in (got, want)))
+    assert [t.data_ptr() for t in saved if t.shape == x.shape and t is not weight] == [x.data_ptr()]
 
 
 def compile_traced(fn, *args):

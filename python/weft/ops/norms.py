@@ -36,24 +36,10 @@ def _safe_softmax(out: Result, x: Tensor, dim: int, dtype: Any = None) -> Tensor
     return where(_spread("max", x, axes_of(dim, x.rank)).eq(-math.inf), 0, _softmax(out, x, dim))
 
 
-@rule("_log_softmax")
-def _log_softmax(out: Result, x: Tensor, dim: int, half_to_float: bool) -> Tensor:
-    x, axes = x.widen(), axes_of(dim, x.rank)
-    shifted = x - _spread("max", x, axes)
-    log_total = nd.reduce("sum", shifted.math("exp"), axes).math("log")
-    return shifted - nd.restore(log_total, axes, x.shape)
-
-
 @rule("_softmax_backward_data")
 def _softmax_backward(out: Result, g: Tensor, y: Tensor, dim: int, dtype: Any) -> Tensor:
     g, y = g.widen(), y.widen()
     return y * (g - _spread("sum", g * y, axes_of(dim, g.rank)))
-
-
-@rule("_log_softmax_backward_data")
-def _log_softmax_backward(out: Result, g: Tensor, y: Tensor, dim: int, dtype: Any) -> Tensor:
-    g, y = g.widen(), y.widen()
-    return g - y.math("exp") * _spread("sum", g, axes_of(dim, g.rank))
 
 
 # What all normalizations share. Statistics lack the normalized axes; `other` are the axes that

@@ -328,7 +328,6 @@ _FOREACH_OVERLOADS = {
     "lerp.Tensor": "lerp.List lerp.Scalar lerp.ScalarList",
     "addcmul": "addcmul.Scalar addcmul.ScalarList",
     "addcdiv": "addcdiv.Scalar addcdiv.ScalarList",
-    "linalg_vector_norm": "norm.Scalar",
     "copy": "copy",
     "zero": "zero",
     **{name: name for name in ("abs", "neg", "sign", "reciprocal", "sqrt", "rsqrt", "exp", "log")},

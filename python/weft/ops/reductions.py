@@ -107,6 +107,11 @@ def _norm(out: Result, x: Tensor, order: Any = 2, dim: Any = None, *_: Any, **__
     return norm.reshape(out.shape)
 
 
+@rule("_foreach_norm.Scalar")
+def _norms(outs: Sequence[Result], xs: Sequence[Tensor], order: Any = 2, dtype: Any = None) -> Any:
+    return [_norm(out, x, order) for out, x in zip(outs, xs, strict=True)]
+
+
 def _cumulative(kind: str, out: Result, x: Tensor, dim: int, dtype: Any = None) -> Tensor:
     require(out.dtype != torch.bool)
     return nd.scan(kind, x.to(out.dtype).widen(), axis_of(dim, x.rank)) if x.shape else x
