@@ -11,7 +11,6 @@ from typing import Any
 import sympy
 import torch
 from torch import fx
-from torch._higher_order_ops.effects import _get_effect
 from torch._prims_common import clone_preserve_strides
 from torch.utils import _pytree as pytree
 
@@ -40,18 +39,16 @@ class Written:
     dtype: torch.dtype
 
 
-def _may_communicate(function: Any) -> bool:
-    """PyTorch lets a compiler move any op across collectives, unless it is one or has effects."""
-    if isinstance(function, torch._ops.OpOverload):
-        return "c10d" in function.namespace or _get_effect(function) is not None
-    return name_of(function) != "higher_order::triton_kernel_wrapper_mutation"
+def _is_pytorchs(op: Any) -> bool:
+    return isinstance(op, torch._ops.OpOverload) and op.namespace in ("aten", "prims")
 
 
 class Invocation:
     """A Python expression that calls an op, whose parameters are the values known at run time."""
 
     def __init__(self, function: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> None:
-        self.may_communicate = _may_communicate(function)
+        # A user's op may hide a collective.
+        self.is_local = _is_pytorchs(function) or function in (torch.Tensor.item, torch.Tensor.size)
         self.operands: list[Any] = []
         self.constants: dict[str, Any] = {}
         positional = "".join(f"{self._source(arg)}, " for arg in args)
@@ -102,9 +99,7 @@ def _is_random(op: torch._ops.OpOverload, args: Sequence[Any], kwargs: dict[str,
 
 def _has_effects(op: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> bool:
     """Whether `op` must keep its place. A user's op may draw random numbers."""
-    if isinstance(op, torch._ops.OpOverload) and op.namespace in ("aten", "prims"):
-        return op._schema.is_mutable or _is_random(op, args, kwargs)
-    return True
+    return not _is_pytorchs(op) or op._schema.is_mutable or _is_random(op, args, kwargs)
 
 
 def used_items(node: fx.Node) -> set[Any] | None:
@@ -215,7 +210,7 @@ class Calls:
         if key not in self._symbols:
             target = f"{name}#{len(self.custom_ops)}"
             self._symbols[key] = "@" + quote(target)
-            local = "" if invocation.may_communicate else " attributes {weft.local}"
+            local = " attributes {weft.local}" * invocation.is_local
             self.builder.declarations.append(
                 f"hop.custom_op {self._symbols[key]}{signature}{local}"
             )

@@ -28,7 +28,7 @@ def _nll_loss_backward(
     axis, counts = min(x.dim() - 1, 1), target != ignored
     slopes = -(g / total_weight if reduction == MEAN else g)
     if weight is not None:
-        slopes = slopes * weight[torch.where(counts, target, 0).long()]
+        slopes = slopes * aten.index(weight, [torch.where(counts, target, 0).long()])
     slopes = torch.where(counts, slopes, 0)
     if x.dim() > 1:
         target, slopes = target.unsqueeze(1), slopes.unsqueeze(1)

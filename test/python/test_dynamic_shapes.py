@@ -78,6 +78,17 @@ def test_training(randn):
     assert len(compiled.reports) == 2 and compiled.names("call") == []
 
 
+@dynamo_config.patch(capture_scalar_outputs=True)
+def test_positions_that_data_decide(randn, device):
+    def fn(x, position):
+        y, i = x * 2, position.item()
+        return y, y.select(0, i), y[i:].sum(0)
+
+    compiled = Compiled(fn)
+    for position in (0, 3, -2):
+        assert_same(compiled, fn, (randn(5, 3), torch.tensor(position, device=device)))
+
+
 @dynamo_config.patch(capture_scalar_outputs=True, capture_dynamic_output_shape_ops=True)
 def test_sizes_that_data_decide(randn, device):
     def fn(x, count):

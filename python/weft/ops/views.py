@@ -17,7 +17,7 @@ from .. import memory, nd
 from ..builder import Size
 from ..memory import Traced
 from ..rules import Result, axis_of, from_end, require, rule
-from ..sizes import plain, plain_shape
+from ..sizes import bind, is_bound, plain, plain_shape, scalar
 from ..tensor import Tensor
 from .creation import filled
 
@@ -50,14 +50,24 @@ def _slice_start(start: Size | None, size: Size) -> Size:
     return first  # If it were out of range, the slice would be whole or empty, and guarded so.
 
 
+def _define_offset(out: Result, x: Traced, axis: int, first: Size) -> None:
+    """If data decide where a view starts, PyTorch makes up a symbol for its storage offset."""
+    offset, actual = plain(out.fake.storage_offset()), x.offset + first * x.strides[axis]
+    if isinstance(offset, sympy.Symbol) and free_unbacked_symbols(offset):
+        require(is_bound(x.builder, actual))
+        if not is_bound(x.builder, offset):
+            bind(x.builder, offset, scalar(x.builder, actual))
+
+
 @rule("slice.Tensor")
 def _slice(
-    out: Result, x: Tensor, dim: int = 0, start: Any = None, end: Any = None, step: Size = 1
+    out: Result, x: Traced, dim: int = 0, start: Any = None, end: Any = None, step: Size = 1
 ) -> Tensor:
     axis = axis_of(dim, x.rank)
     if out.shape == x.shape:
         return x
     first = _slice_start(start, x.shape[axis]) if out.shape[axis] != 0 else 0
+    _define_offset(out, x, axis, first)
     return nd.narrow(x, axis, first, out.shape[axis], step)
 
 
@@ -78,9 +88,11 @@ def _slice_scatter(
 
 
 @rule("select.int")
-def _select(out: Result, x: Tensor, dim: int, index: Size) -> Tensor:
+def _select(out: Result, x: Traced, dim: int, index: Size) -> Tensor:
     axis = axis_of(dim, x.rank)
-    return nd.select(x, axis, from_end(index, x.shape[axis]))
+    position = from_end(index, x.shape[axis])
+    _define_offset(out, x, axis, position)
+    return nd.select(x, axis, position)
 
 
 @rule("select_scatter")
