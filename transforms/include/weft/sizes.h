@@ -7,7 +7,7 @@
 #ifndef WEFT_SIZES_H
 #define WEFT_SIZES_H
 
-#include <weft/ir.h>
+#include <weft/mixed.h>
 
 WEFT_BEGIN_DECLS
 
@@ -25,9 +25,7 @@ const WeftSize *weft_size_of_index(WeftSizes *sizes, WeftValue *index);
 const WeftSize *weft_size_of_dim(WeftSizes *sizes, WeftValue *shaped, size_t axis);
 const WeftSize *weft_size_of_elements(WeftSizes *sizes, WeftValue *shaped);
 const WeftSize *weft_size_of_stride(WeftSizes *sizes, WeftValue *memref, size_t axis);
-// An entry of one of an op's mixed lists; see <weft/mixed.h>.
-struct WeftMixed;
-const WeftSize *weft_size_of_mixed(WeftSizes *sizes, struct WeftMixed entry);
+const WeftSize *weft_size_of_mixed(WeftSizes *sizes, WeftMixed entry);
 
 const WeftSize *weft_size_add(WeftSizes *sizes, const WeftSize *a, const WeftSize *b);
 const WeftSize *weft_size_sub(WeftSizes *sizes, const WeftSize *a, const WeftSize *b);
@@ -59,8 +57,7 @@ bool weft_size_is_available(const WeftSize *size, const WeftOp *op);
 // that were built before are used again where they dominate.
 WeftValue *weft_size_build(WeftSizes *sizes, WeftBuilder *builder, const WeftSize *size);
 // The same as an entry of a mixed list, which needs no op for a constant.
-struct WeftMixed weft_size_build_mixed(WeftSizes *sizes, WeftBuilder *builder,
-                                       const WeftSize *size);
+WeftMixed weft_size_build_mixed(WeftSizes *sizes, WeftBuilder *builder, const WeftSize *size);
 
 WEFT_END_DECLS
 

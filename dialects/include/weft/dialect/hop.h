@@ -28,7 +28,8 @@ enum { WEFT_CUSTOM_OP_TYPE = 2, WEFT_CUSTOM_OP_TARGET, WEFT_CUSTOM_OP_VISIBILITY
 enum { WEFT_CALL_ORDERED = 2, WEFT_AUTO_VIEWS, WEFT_AUTO_STRIDES, WEFT_AUTO_ONLY_CLONE };
 enum { WEFT_AUTO_ARGUMENTS, WEFT_AUTO_BASES, WEFT_AUTO_DYNAMIC }; // operand fields
 
-// The declaration that a hop.call or hop.auto_functionalized_v2 names.
+// Whether the op is a hop.call or a hop.auto_functionalized_v2, and the declaration that one names.
+bool weft_hop_is_call(const WeftOp *op);
 WeftOp *weft_hop_callee(const WeftOp *op);
 // The name under which the embedder registers a declared op.
 WeftString weft_hop_target(const WeftOp *custom_op);
@@ -80,6 +81,9 @@ typedef struct WeftAutoFunctionalized {
   } bases;
   WeftResults results; // the custom op's own
 } WeftAutoFunctionalized;
+
+// The base whose new value `value` is, or NULL if it is no such result.
+WeftValue *weft_hop_base_of(const WeftValue *value);
 
 WeftAutoFunctionalized weft_hop_decode(WeftArena *arena, const WeftOp *auto_functionalized);
 

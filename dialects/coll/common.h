@@ -1,0 +1,17 @@
+// What the files of the coll dialect share.
+#ifndef WEFT_COLL_COMMON_H
+#define WEFT_COLL_COMMON_H
+
+#include <weft/dialect/coll.h>
+
+#define COLL_GROUP_ATTR [WEFT_COLL_GROUP] = {.name = "group", .kind = &weft_flat_symbol_ref_attr}
+
+extern const WeftTypeConstraint coll_any_future;
+
+// The op's `group` must name a coll.group.
+WeftStatus coll_verify_group(WeftOp *op);
+// Each future of `start` must be waited for or handed on exactly once, and its buffers left alone
+// until then.
+WeftStatus coll_verify_futures(WeftOp *start);
+
+#endif
