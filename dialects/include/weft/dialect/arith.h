@@ -21,6 +21,9 @@ WEFT_ARITH_OPS(WEFT_DECLARE)
 
 // The attribute field of cmpi and cmpf that holds a WeftCmpI or a WeftCmpF.
 enum { WEFT_CMP_PREDICATE };
+// The predicate that holds exactly where `predicate` does not.
+WeftCmpI weft_cmpi_invert(WeftCmpI predicate);
+
 // The operands of select.
 enum { WEFT_SELECT_CONDITION, WEFT_SELECT_TRUE, WEFT_SELECT_FALSE };
 

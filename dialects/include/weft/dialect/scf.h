@@ -9,7 +9,7 @@
 #ifndef WEFT_DIALECT_SCF_H
 #define WEFT_DIALECT_SCF_H
 
-#include <weft/builder.h>
+#include <weft/mixed.h>
 
 WEFT_BEGIN_DECLS
 
@@ -39,6 +39,8 @@ static inline WeftValue *weft_scf_for_carried(const WeftOp *loop, size_t index) 
 
 // How often an scf.for runs, given the bits of its bounds and of a step that is positive.
 WeftBits weft_scf_for_trips(const WeftOp *loop, WeftBits lower, WeftBits upper, WeftBits step);
+// The lower bounds, upper bounds or steps of an scf.parallel or scf.forall, one for each axis.
+WeftMixedList weft_scf_grid_bounds(WeftArena *arena, const WeftOp *op, unsigned field);
 // The region that an scf.index_switch runs for `value`; 0 is the default.
 size_t weft_scf_switch_region(const WeftOp *op, int64_t value);
 
