@@ -1,0 +1,139 @@
+// Building a kernel.fused for each group, and erasing the ops that they replace.
+#include "fusion.h"
+
+#include <stdlib.h>
+
+typedef WEFT_ARRAY(WeftValue *) Values;
+
+typedef struct {
+  const Fusion *f;
+  Group *group;
+  Items members;
+  WeftMap seen;  // the members
+  WeftMap inner; // for each value outside, the one in the body
+  Values inputs, outputs;
+  WeftBuilder body;
+} Outline;
+
+static void collect(Outline *o, Item *item) {
+  if (!weft_map_add(&o->seen, item)) return;
+  WEFT_PUSH(&o->members, item);
+  WEFT_FOR_EACH (use, weft_op_operands(item->op)) {
+    Item *source = fusion_producer(o->f, use->value);
+    if (source && fusion_is_inlined(o->f, use)) collect(o, source);
+  }
+}
+
+static int in_block_order(const void *a, const void *b) {
+  size_t first = (*(Item *const *)a)->index, second = (*(Item *const *)b)->index;
+  return (first > second) - (first < second);
+}
+
+static WeftValue *add_input(Outline *o, WeftValue *value) {
+  WEFT_PUSH(&o->inputs, value);
+  return weft_block_add_argument(o->body.block, value->type, weft_value_loc(value));
+}
+
+static WeftValue *import(Outline *o, const WeftUse *use) {
+  WeftValue *value = use->value;
+  if (weft_map_has(&o->inner, value)) return weft_map_get(&o->inner, value);
+  bool is_literal = weft_value_constant(value) &&
+                    (!weft_type_is_tensor(value->type) || fusion_is_inlined(o->f, use));
+  WeftValue *inner = is_literal
+                         ? weft_op_result(weft_build_clone(&o->body, weft_value_op(value), NULL), 0)
+                         : add_input(o, value);
+  weft_map_put(&o->inner, value, inner);
+  return inner;
+}
+
+static void clone_member(Outline *o, const Item *item) {
+  WeftArena *arena = o->f->arena;
+  WeftValue **operands = WEFT_NEW_ARRAY(arena, WeftValue *, item->op->num_operands);
+  for (size_t i = 0; i < item->op->num_operands; i++) {
+    const WeftUse *use = item->op->operands + i;
+    bool is_base = item->role == ROLE_IN_PLACE && i == 0;
+    operands[i] = is_base ? add_input(o, use->value) : import(o, use);
+  }
+  WeftOp *clone = weft_build_clone(&o->body, item->op, NULL);
+  for (size_t i = 0; i < clone->num_operands; i++) weft_op_set_operand(clone, i, operands[i]);
+  for (size_t i = 0; i < clone->num_results; i++) {
+    weft_map_put(&o->inner, weft_op_result(item->op, i), weft_op_result(clone, i));
+    if (item->escapes && item->group == o->group)
+      WEFT_PUSH(&o->outputs, weft_op_result(item->op, i));
+  }
+}
+
+static void sum_costs(const Outline *o, WeftOp *fused) {
+  double total = 0;
+  bool is_stated = false;
+  WEFT_FOR_EACH (member, o->members) {
+    const WeftAttr *cost = weft_op_find_attr((*member)->op, "weft.cost");
+    if (!cost || (cost->kind != WEFT_ATTR_FLOAT && cost->kind != WEFT_ATTR_INTEGER)) continue;
+    total += cost->kind == WEFT_ATTR_FLOAT ? weft_attr_float_value(cost)
+                                           : (double)weft_attr_int_value(cost);
+    is_stated = true;
+  }
+  if (is_stated)
+    weft_op_set_named_attr(fused, "weft.cost", weft_attr_float(weft_type_f64(o->f->ctx), total));
+}
+
+// Returns the values that the kernel's results stand for.
+static Values build_kernel(const Fusion *f, Group *group) {
+  WeftArena *arena = f->arena;
+  Outline o = {f, group, {arena}, {arena}, {arena}, {arena}, {arena}};
+  WEFT_FOR_EACH (root, group->roots) collect(&o, *root);
+  qsort(o.members.items, o.members.count, sizeof(Item *), in_block_order);
+  WeftLoc loc = WEFT_LAST(&o.members)->op->loc;
+  o.body = (WeftBuilder){f->ctx, weft_block_create(f->ctx), .loc = loc};
+  WEFT_FOR_EACH (member, o.members) clone_member(&o, *member);
+
+  Values yielded = {arena};
+  WEFT_FOR_EACH (output, o.outputs) WEFT_PUSH(&yielded, weft_map_value(&o.inner, *output));
+  WeftValues results = {yielded.items, yielded.count};
+  WEFT_BUILD(&o.body, weft_kernel_yield_op, .operands = results);
+
+  size_t next = group->place.index + 1;
+  WeftBuilder b = {f->ctx, f->block, next < f->count ? f->items[next].op : NULL, loc};
+  group->op = WEFT_BUILD(&b, weft_kernel_fused_op, .types = weft_values_types(arena, results),
+                         .groups = {[WEFT_FUSED_INPUTS] = {o.inputs.items, o.inputs.count}});
+  weft_region_insert(weft_op_region(group->op, 0), NULL, o.body.block);
+  sum_costs(&o, group->op);
+  return o.outputs;
+}
+
+// The group that `item` is the first of, so that a walk over the items meets each group once.
+static const Group *group_led_by(const Item *item) {
+  return item->group && item->group->roots.items[0] == item ? item->group : NULL;
+}
+
+static void mark_escapes(const Fusion *f) {
+  for (Item *item = f->items; item != f->items + f->count; item++) {
+    item->escapes |= item->needs_memory;
+    if (!group_led_by(item)) continue;
+    WEFT_FOR_EACH (link, item->group->links)
+      link->from->escapes |= link->carries_data && link->from->group != item->group;
+  }
+}
+
+static void add_edges(const Group *group) {
+  WEFT_FOR_EACH (link, group->links)
+    if (link->is_edge && link->from->group != group)
+      weft_edge_add(link->from->group->op, group->op);
+}
+
+size_t fusion_outline(Fusion *f) {
+  mark_escapes(f);
+  Groups kernels = fusion_kernels_in_order(f);
+  Values *replaced = WEFT_NEW_ARRAY(f->arena, Values, kernels.count);
+  for (size_t i = 0; i < kernels.count; i++) replaced[i] = build_kernel(f, kernels.items[i]);
+  for (size_t i = 0; i < kernels.count; i++)
+    for (size_t j = 0; j < replaced[i].count; j++)
+      weft_value_replace_uses(replaced[i].items[j], weft_op_result(kernels.items[i]->op, j));
+  for (const Item *item = f->items + f->count; item-- != f->items;) {
+    if (group_led_by(item)) add_edges(item->group);
+    if (item->stays) continue;
+    weft_op_drop_edges(item->op);
+    weft_op_erase(item->op);
+  }
+  return kernels.count;
+}

@@ -1,0 +1,59 @@
+// How a nest of rows and columns is spread over blocks, threads and lanes.
+//
+// A *team* of threads sweeps each row, or its share of a row that is split among blocks. In one
+// *trip* a thread has several *slots* in flight, each a vector. A map is a nest without reductions,
+// and usually with one row.
+#ifndef WEFT_KERNELS_SCHEDULE_H
+#define WEFT_KERNELS_SCHEDULE_H
+
+#include "code.h"
+#include "lanes.h"
+#include "layout.h"
+
+// Where a row is between the sweeps over it.
+typedef enum { IN_REGISTERS, IN_SHARED_MEMORY, IN_PLACE, RESIDENCE_COUNT } Residence;
+
+typedef struct {
+  Lanes *lanes; // along VAR_COLUMN; or along VAR_ROW, and then a team takes as many rows at once
+  Residence residence;
+  int slots;
+  bool is_ragged; // the vectors may leave a rest of their coordinate
+  bool is_online; // a softmax finds its maximum and its sum in one sweep
+
+  const WeftSize *team, *teams; // threads in a team, teams in a block; powers of two
+  const WeftSize *splits;       // blocks along a row
+  const WeftSize *share;        // vectors of a row that each of those takes
+  bool is_clustered;            // they combine their reductions themselves
+  bool hides_length;            // the code must not depend on the length of its one row
+  int max_threads, min_blocks;
+} Schedule;
+
+static inline bool schedule_runs_across(const Schedule *s) { return s->lanes->var == VAR_ROW; }
+
+// The cost model (schedule.c). Those that return bool fail if the residence does not suit the nest.
+
+// Both nests are of one job: `flat` has one row, `rows` as many as make its positions linear.
+void schedule_map(Schedule *s, Nest *flat, Nest *rows, Assumptions *a, bool is_batched);
+bool schedule_rows(Schedule *s, Nest *nest, Assumptions *a, Residence residence);
+void schedule_columns(Schedule *s, Nest *nest, Assumptions *a);
+// Each row by one thread, or by one lane of one.
+void schedule_serial(Schedule *s, Nest *nest, Assumptions *a, bool runs_across);
+
+// Into how many parts to split each row of a reduction, or NULL if that never pays. It does pay if
+// `*excess` is positive.
+const WeftSize *count_parts(Host *host, const WeftSize *rows, const WeftSize *columns,
+                            bool runs_across, const WeftSize **excess);
+// How many teams should each sum the by-products of some rows.
+const WeftSize *count_by_product_parts(Host *host, const WeftSize *rows, const WeftSize *columns);
+
+// The loads that a schedule IN_SHARED_MEMORY keeps there.
+Exprs schedule_stashed_loads(Lanes *lanes);
+
+// The kernels
+
+Kernel *emit_sweep(const Schedule *s);
+Kernel *emit_tiles(Nest *nest, Assumptions *a);
+// With `totals`, blocks share rows: a first launch fills it, and a second starts from it.
+Kernel *emit_scan(Nest *nest, Assumptions *a, bool runs_across, WeftValue *totals, bool fills);
+
+#endif

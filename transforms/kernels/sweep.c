@@ -1,0 +1,413 @@
+// The kernel of a schedule: for each row, a sweep over its columns for each phase.
+#include "grid.h"
+#include "phases.h"
+
+typedef struct {
+  Grid g;
+  Kernel *k;
+  Phases phases;
+  Exprs stashed;
+  States by_products; // in registers: for each slot, one for each of the nest's
+} Sweep;
+
+// One row on its way through the sweeps.
+typedef struct {
+  Slot *scope;
+  Slots resident; // if the row stays in registers
+  int sweep;
+  States states; // of that sweep's accumulations
+} Row;
+
+typedef void Visitor(Sweep *w, Row *row, Slots slots, WeftValue *vector);
+
+static bool is_resident(const Sweep *w) { return w->g.s->residence == IN_REGISTERS; }
+
+//===--- Walking a row ---------------------------------------------------------------------===//
+
+// A map's one row has its rest in just one block, which the others should not wait for.
+static bool keeps_rest(const Sweep *w) {
+  return w->g.rest && is_resident(w) &&
+         (w->phases.count > 1 || w->phases.accumulations.count || w->g.nest->by_products.count ||
+          !weft_size_is(w->g.nest->extent[VAR_ROW], 1));
+}
+
+static Slots resident_slots(const Sweep *w, Slot *row) {
+  const Grid *g = &w->g;
+  Kernel *k = w->k;
+  Slots slots = grid_trip(g, row, code_add(k, g->begin, g->member), row->mask, false);
+  int longest_rest = keeps_rest(w) ? (g->s->lanes->count - 1) << (g->s->lanes->peeled != NULL) : 0;
+  for (int i = 0; !weft_size_proves_le(k->host->sizes, size_of(k->host, longest_rest),
+                                       weft_size_scale(k->host->sizes, g->s->team, i)) &&
+                  i < longest_rest;
+       i++) {
+    WeftValue *index = code_add(k, g->member, code_scale(k, g->step, i));
+    WeftValue *exists = code_and(k, row->mask, code_less(k, index, g->rest));
+    WEFT_PUSH(&slots, grid_rest(g, row, index, exists));
+  }
+  return slots;
+}
+
+static void loop_over(Sweep *w, Row *row, Visitor *visit, bool is_rest) {
+  const Grid *g = &w->g;
+  Kernel *k = w->k;
+  WeftValue *from = is_rest ? g->member : code_add(k, g->begin, g->member);
+  WeftValue *to = code_select(k, row->scope->mask, is_rest ? g->rest : g->end, code_index(k, 0));
+  int rest_lanes = k->host->target.is_gpu ? 1 : g->s->lanes->count;
+  WeftValue *step = code_scale(k, g->step, is_rest ? rest_lanes : g->s->slots);
+  Values carried = {k->host->arena};
+  states_pack(&row->states, &carried);
+  Scope loop = code_loop(k, from, to, step, &carried);
+  states_unpack(&row->states, carried.items);
+  row->scope->scope = loop.op;
+
+  WeftValue *index = weft_block_argument(k->b.block, 0);
+  Slot *rest = is_rest ? grid_rest(g, row->scope, index, NULL) : NULL;
+  visit(w, row, rest ? (Slots){NULL, &rest, 1} : grid_trip(g, row->scope, index, NULL, true),
+        rest ? NULL : index);
+
+  row->scope->scope = NULL;
+  carried.count = 0;
+  states_pack(&row->states, &carried);
+  code_end_loop(k, loop, &carried);
+  states_unpack(&row->states, carried.items);
+}
+
+static void walk_row(Sweep *w, Row *row, Visitor *visit) {
+  if (is_resident(w))
+    visit(w, row, row->resident, NULL);
+  else
+    loop_over(w, row, visit, false);
+  if (w->g.rest && !keeps_rest(w)) loop_over(w, row, visit, true);
+}
+
+//===--- Rows in shared memory -------------------------------------------------------------===//
+
+static int vector_bytes(const Sweep *w, const Expr *load) {
+  return w->g.s->lanes->count * weft_type_element_bytes(load->type);
+}
+
+// Only the thread that copies a vector reads it, so the copies need no barrier.
+static WeftValue *stash_place(Sweep *w, size_t which, WeftValue *vector) {
+  Kernel *k = w->k;
+  int before = 0;
+  for (size_t i = 0; i < which; i++) before += vector_bytes(w, w->stashed.items[i]);
+  WeftValue *array =
+      code_advance(k, code_shared(k, 0), code_size(k, w->g.s->share, code_i32(k)), before);
+  WeftValue *index = code_cast(k, code_sub(k, vector, w->g.begin), code_i32(k), true);
+  return code_advance(k, array, index, vector_bytes(w, w->stashed.items[which]));
+}
+
+static void start_copies(Sweep *w, Row *row WEFT_UNUSED, Slots slots, WeftValue *vector) {
+  Kernel *k = w->k;
+  for (size_t i = 0; i < slots.count; i++, vector = code_add(k, vector, w->g.step))
+    for (size_t which = 0; which < w->stashed.count; which++) {
+      const Expr *load = w->stashed.items[which];
+      Address from =
+          slot_address(slots.items[i], (Stream){load->value, load->args[0]}, NULL, false);
+      Scope branch = code_if(k, from.mask, NULL);
+      WeftValue *source =
+          code_advance(k, from.pointer, from.offset, weft_type_element_bytes(load->type));
+      WeftValue *target = stash_place(w, which, vector);
+      for (int done = 0; done < vector_bytes(w, load); done += from.alignment) {
+        WeftValue *offset = code_int(k, code_i32(k), done);
+        WEFT_BUILD(&k->b, weft_kernel_copy_async_op,
+                   .operands = WEFT_VALUES(code_advance(k, target, offset, 1),
+                                           code_advance(k, source, offset, 1)),
+                   .attrs = {[WEFT_COPY_BYTES] = weft_attr_i64(k->b.ctx, from.alignment)});
+      }
+      code_end_if(k, branch, NULL);
+    }
+}
+
+static void stash_row(Sweep *w, Row *row) {
+  int bytes = 0;
+  WEFT_FOR_EACH (load, w->stashed) bytes += vector_bytes(w, *load);
+  w->k->shared_bytes = weft_size_scale(w->k->host->sizes, w->g.s->share, bytes);
+  loop_over(w, row, start_copies, false);
+  code_do(w->k, &weft_kernel_copy_wait_op);
+}
+
+static void read_stash(Sweep *w, Slots slots, WeftValue *vector) {
+  Kernel *k = w->k;
+  for (size_t i = 0; i < slots.count; i++, vector = code_add(k, vector, w->g.step))
+    for (size_t which = 0; which < w->stashed.count; which++) {
+      const Expr *load = w->stashed.items[which];
+      Address from = {stash_place(w, which, vector), code_int(k, code_i32(k), 0),
+                      slots.items[i]->mask, WEFT_MIN(vector_bytes(w, load), WEFT_KERNEL_ALIGNMENT)};
+      slot_define(slots.items[i], load,
+                  code_load(k, from, code_type(load->type, w->g.s->lanes->count)));
+    }
+}
+
+//===--- Partial results -------------------------------------------------------------------===//
+
+static State term_state(Slot *slot, int kind, const Expr *term, const Expr *position) {
+  State state = {kind, slot_vector(slot, term)};
+  if (position) state.extra = slot_vector(slot, position);
+  return state;
+}
+
+static State by_product_term(Slot *slot, const Partial *partial) {
+  const Expr *reduction = partial->reduction;
+  return term_state(slot, reduction->number, reduction->args[0],
+                    reduction->count > 1 ? reduction->args[1] : NULL);
+}
+
+static State by_product_identity(const Slot *slot, const Partial *partial) {
+  const Expr *reduction = partial->reduction;
+  return state_identity(slot->k, reduction->number, reduction->args[0]->type,
+                        reduction->count > 1 ? reduction->type : NULL, slot->lanes->count);
+}
+
+static Address partial_address(Slot *slot, const Partial *partial, size_t buffer, WeftValue *part) {
+  Kernel *k = slot->k;
+  Address at = slot_address(slot, (Stream){partial->buffers[buffer], partial->offset}, NULL, true);
+  at.offset = code_add(k, at.offset, code_mul(k, part, code_size(k, partial->stride, k->index)));
+  int elements =
+      at.alignment / (int)weft_type_element_bytes(partial->buffers[buffer]->type->element);
+  if (elements > 1 && !assume_multiple(slot->lanes->assumptions, partial->stride, elements))
+    at.alignment = 0;
+  return at;
+}
+
+static void store_partial(Slot *slot, const Partial *partial, WeftValue *part, State state,
+                          WeftValue *mask) {
+  WeftValue *values[] = {state.value, state.extra};
+  for (size_t i = 0; i < 2 && values[i]; i++) {
+    Address to = partial_address(slot, partial, i, part);
+    to.mask = code_and(slot->k, to.mask, mask);
+    code_store(slot->k, to, values[i]);
+  }
+}
+
+static State load_partial(Slot *slot, const Partial *partial, WeftValue *part, State like) {
+  like.value = code_load(slot->k, partial_address(slot, partial, 0, part), like.value->type);
+  if (like.extra)
+    like.extra = code_load(slot->k, partial_address(slot, partial, 1, part), like.extra->type);
+  return like;
+}
+
+// Without registers to spare, a team keeps its sums in its own row of the partial results.
+static void add_by_products(Sweep *w, Slots slots) {
+  State *total = w->by_products.items;
+  WEFT_FOR_EACH (slot, slots)
+    WEFT_FOR_EACH (partial, w->g.nest->by_products) {
+      State term = by_product_term(*slot, partial);
+      if (total) {
+        *total = state_combine(w->k, *total, state_masked(w->k, term, (*slot)->mask));
+        total++;
+      } else {
+        State sum = state_combine(w->k, load_partial(*slot, partial, w->g.group, term), term);
+        store_partial(*slot, partial, w->g.group, sum, NULL);
+      }
+    }
+}
+
+static void write_by_products(Sweep *w, Row *row WEFT_UNUSED, Slots slots,
+                              WeftValue *vector WEFT_UNUSED) {
+  const State *total = w->by_products.items;
+  WEFT_FOR_EACH (slot, slots)
+    WEFT_FOR_EACH (partial, w->g.nest->by_products)
+      store_partial(*slot, partial, w->g.group,
+                    total ? *total++ : by_product_identity(*slot, partial), NULL);
+}
+
+//===--- Sweeps ----------------------------------------------------------------------------===//
+
+// A GPU thread folds each vector at once, which saves registers. The host folds just at the end.
+static int state_lanes(const Sweep *w) {
+  bool folds_early = w->k->host->target.is_gpu && !schedule_runs_across(w->g.s);
+  return folds_early ? 1 : w->g.s->lanes->count;
+}
+
+static void accumulate(Sweep *w, Row *row, Slot *slot) {
+  Kernel *k = w->k;
+  State *total = row->states.items;
+  WEFT_FOR_EACH (it, w->phases.accumulations) {
+    if (it->sweep != row->sweep) continue;
+    State term =
+        state_masked(k, term_state(slot, it->kind, it->term, it->position), slot->lane_mask);
+    if (state_lanes(w) == 1) term = state_fold_lanes(k, term);
+    *total = state_combine(k, *total, state_masked(k, term, slot->mask));
+    total++;
+  }
+}
+
+static void store_all(Slot *slot, const Nest *nest, bool per_row, WeftValue *mask) {
+  WEFT_FOR_EACH (store, nest->stores)
+    if (store->is_per_row == per_row) slot_value(slot, store->value);
+  WEFT_FOR_EACH (store, nest->stores)
+    if (store->is_per_row == per_row) slot_store(slot, store, slot_value(slot, store->value), mask);
+}
+
+// All loads go first: they are then in flight together, and done before anything is overwritten.
+static void visit_slots(Sweep *w, Row *row, Slots slots, WeftValue *vector) {
+  if (vector) read_stash(w, slots, vector);
+  WEFT_FOR_EACH (load, phases_loads(&w->phases, row->sweep))
+    WEFT_FOR_EACH (slot, slots) slot_value(*slot, *load);
+  WEFT_FOR_EACH (slot, slots) accumulate(w, row, *slot);
+  if (row->sweep < w->phases.count - 1) return;
+  add_by_products(w, slots);
+  WEFT_FOR_EACH (slot, slots) store_all(*slot, w->g.nest, false, NULL);
+}
+
+static void start_sweep(Sweep *w, Row *row, int sweep) {
+  row->sweep = sweep;
+  row->states.count = 0;
+  WEFT_FOR_EACH (it, w->phases.accumulations) {
+    if (it->sweep != sweep) continue;
+    const Expr *extra = it->sum ? it->sum : it->position;
+    WEFT_PUSH(&row->states, state_identity(w->k, it->kind, it->term->type,
+                                           extra ? extra->type : NULL, state_lanes(w)));
+  }
+}
+
+static WeftValue *is_leader(const Sweep *w) {
+  Kernel *k = w->k;
+  WeftValue *is_first_block = w->g.s->is_clustered ? code_is_zero(k, w->g.split) : NULL;
+  return code_and(k, code_is_zero(k, w->g.member), is_first_block);
+}
+
+static void deliver(Sweep *w, Row *row, const Accumulation *accumulation, State state) {
+  Kernel *k = w->k;
+  slot_define(row->scope, accumulation->result, accumulation->position ? state.extra : state.value);
+  if (accumulation->sum) {
+    // Like the plain sum, this is NaN if the maximum is infinite.
+    WeftValue *zero = code_binary(k, WEFT_ARITH_SUBF, state.value, state.value);
+    slot_define(row->scope, accumulation->sum, code_binary(k, WEFT_ARITH_ADDF, state.extra, zero));
+  }
+  WEFT_FOR_EACH (partial, w->g.nest->unfinished)
+    if (partial->reduction == accumulation->result)
+      store_partial(row->scope, partial, w->g.split, state, is_leader(w));
+}
+
+static bool is_last_exchange(const Sweep *w, int sweep) {
+  WEFT_FOR_EACH (it, w->phases.accumulations)
+    if (it->sweep > sweep) return false;
+  return !w->g.nest->by_products.count;
+}
+
+static void finish_sweep(Sweep *w, Row *row) {
+  Kernel *k = w->k;
+  if (!row->states.count) return;
+  if (state_lanes(w) > 1 && !schedule_runs_across(w->g.s))
+    WEFT_FOR_EACH (state, row->states) *state = state_fold_lanes(k, *state);
+  team_combine(k, &w->g.team, &row->states);
+  if (w->g.s->is_clustered) {
+    cluster_combine(k, &w->g.team, &row->states);
+    if (is_last_exchange(w, row->sweep)) code_do(k, &weft_kernel_cluster_arrive_op);
+  }
+  const State *state = row->states.items;
+  WEFT_FOR_EACH (it, w->phases.accumulations)
+    if (it->sweep == row->sweep) deliver(w, row, it, *state++);
+  row->states.count = 0;
+}
+
+static Row open_row(const Sweep *w, WeftValue *number, WeftValue *mask) {
+  Row row = {grid_row(&w->g, number, mask), .states = {w->k->host->arena}};
+  if (is_resident(w)) row.resident = resident_slots(w, row.scope);
+  return row;
+}
+
+// The loads of a row in registers that are worth starting before its first sweep.
+static Exprs early_loads(const Sweep *w) {
+  Exprs loads = {w->k->host->arena};
+  for (int sweep = 0; is_resident(w) && sweep < w->phases.count; sweep++)
+    WEFT_FOR_EACH (load, phases_loads(&w->phases, sweep)) {
+      bool is_listed = false;
+      WEFT_FOR_EACH (it, loads) is_listed |= *it == *load;
+      if (!is_listed && (expr_varies_with(*load, VAR_ROW) || w->g.s->slots == 1))
+        WEFT_PUSH(&loads, *load);
+    }
+  return loads;
+}
+
+static void sweep_row(Sweep *w, Row *row) {
+  if (w->stashed.count) stash_row(w, row);
+  WEFT_FOR_EACH (load, early_loads(w))
+    WEFT_FOR_EACH (slot, row->resident) slot_value(*slot, *load);
+  for (int sweep = 0; sweep < w->phases.count; sweep++) {
+    start_sweep(w, row, sweep);
+    walk_row(w, row, visit_slots);
+    finish_sweep(w, row);
+  }
+  store_all(row->scope, w->g.nest, true, is_leader(w));
+}
+
+//===--- Teams that take many rows ---------------------------------------------------------===//
+
+// Loads what the row will need, into `values`; or gives it what was loaded, from there.
+static void exchange_loads(const Sweep *w, Row *row, Values *values, bool gives) {
+  size_t next = 0;
+  WEFT_FOR_EACH (load, early_loads(w)) {
+    bool per_column = expr_varies_with(*load, VAR_COLUMN);
+    WEFT_FOR_EACH (slot, (per_column ? row->resident : (Slots){NULL, &row->scope, 1})) {
+      if (gives)
+        slot_define(*slot, *load, values->items[next++]);
+      else
+        WEFT_PUSH(values, slot_value(*slot, *load));
+    }
+  }
+}
+
+// On a GPU neighboring teams take neighboring rows; on the host each takes a run of them.
+static Row open_row_of_trip(const Sweep *w, WeftValue *trip, const WeftSize *trips) {
+  const Grid *g = &w->g;
+  Kernel *k = w->k;
+  bool is_gpu = k->host->target.is_gpu;
+  WeftValue *stride = code_size(k, is_gpu ? g->nest->job->parts : trips, k->index);
+  WeftValue *number = is_gpu ? code_add(k, code_mul(k, trip, stride), g->group)
+                             : code_add(k, code_mul(k, g->group, stride), trip);
+  WeftValue *exists = code_less(k, number, code_size(k, g->nest->extent[VAR_ROW], k->index));
+  return open_row(w, number, code_and(k, exists, g->is_active));
+}
+
+// Few teams run at once, so each loads its next row while it works on this one.
+static void sweep_many_rows(Sweep *w) {
+  Kernel *k = w->k;
+  const Nest *nest = w->g.nest;
+  const WeftSize *trips = size_over(k->host, nest->extent[VAR_ROW], nest->job->parts);
+  WeftValue *zero = code_index(k, 0), *one = code_index(k, 1);
+  Row own = open_row(w, w->g.group, w->g.is_active);
+  if (!is_resident(w)) walk_row(w, &own, write_by_products);
+  WEFT_FOR_EACH (slot, own.resident)
+    WEFT_FOR_EACH (partial, nest->by_products)
+      WEFT_PUSH(&w->by_products, by_product_identity(*slot, partial));
+
+  Values carried = {k->host->arena}, ahead = {k->host->arena};
+  exchange_loads(w, &own, &carried, false);
+  size_t loaded = carried.count;
+  states_pack(&w->by_products, &carried);
+  Scope loop = code_loop(k, zero, code_size(k, trips, k->index), one, &carried);
+  states_unpack(&w->by_products, carried.items + loaded);
+  WeftValue *trip = weft_block_argument(k->b.block, 0);
+  w->g.team.parity = code_cast(k, code_rem(k, trip, code_index(k, 2)), code_i32(k), false);
+  Row row = open_row_of_trip(w, trip, trips),
+      next = open_row_of_trip(w, code_add(k, trip, one), trips);
+  exchange_loads(w, &row, &carried, true);
+  exchange_loads(w, &next, &ahead, false);
+  sweep_row(w, &row);
+  states_pack(&w->by_products, &ahead);
+  code_end_loop(k, loop, &ahead);
+  states_unpack(&w->by_products, ahead.items + loaded);
+
+  if (w->g.s->is_clustered) code_do(k, &weft_kernel_cluster_arrive_op);
+  if (is_resident(w)) walk_row(w, &own, write_by_products);
+}
+
+Kernel *emit_sweep(const Schedule *s) {
+  const Nest *nest = s->lanes->nest;
+  bool has_by_products = nest->by_products.count;
+  Grid g = grid_create(s, has_by_products ? nest->job->parts : grid_count_groups(s));
+  Sweep w = {g, g.k, phases_find(nest, s->is_online), .by_products = {g.k->host->arena}};
+  if (s->residence == IN_SHARED_MEMORY) w.stashed = schedule_stashed_loads(s->lanes);
+  if (has_by_products) {
+    sweep_many_rows(&w);
+  } else {
+    Row row = open_row(&w, g.group, g.is_active);
+    sweep_row(&w, &row);
+  }
+  // A block must not end while another may still read its memory.
+  if (s->is_clustered) code_do(g.k, &weft_kernel_cluster_wait_op);
+  return g.k;
+}
