@@ -125,7 +125,7 @@ static void print_content(Run *run, const Element *element) {
     put_char(p, '(');
     print_types(p, &element->body.items[0]);
     put(p, ") -> ");
-    print_result_list(p, types_of(p, &element->body.items[1]));
+    print_after_arrow(p, types_of(p, &element->body.items[1]));
     break;
   case ELEMENT_CUSTOM: element->directive->print(p, op, element->fields); break;
   case ELEMENT_PARAMS:

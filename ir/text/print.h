@@ -94,7 +94,7 @@ static inline const CachedText *cached_text(const void *const *cache) {
 void print_cached(WeftPrinter *p, const void *const *cache, const void *item,
                   void (*print)(WeftPrinter *p, const void *item));
 // What follows `->`: `a` or `(a, b)`.
-void print_result_list(WeftPrinter *p, WeftTypes types);
+void print_after_arrow(WeftPrinter *p, WeftTypes types);
 void print_size(WeftPrinter *p, int64_t size);
 void print_opaque(WeftPrinter *p, char sigil, WeftString dialect, WeftString body);
 

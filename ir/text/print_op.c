@@ -144,7 +144,7 @@ static void print_generic(WeftPrinter *p, const WeftOp *op) {
   put(p, " : (");
   weft_print_operand_types(p, ALL_OPERANDS);
   put(p, ") -> ");
-  print_result_list(p, result_types_of(p, ALL_RESULTS));
+  print_after_arrow(p, result_types_of(p, ALL_RESULTS));
 }
 
 // Either form

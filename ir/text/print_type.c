@@ -28,7 +28,7 @@ void weft_print_types(WeftPrinter *p, WeftTypes types) {
   }
 }
 
-void print_result_list(WeftPrinter *p, WeftTypes types) {
+void print_after_arrow(WeftPrinter *p, WeftTypes types) {
   bool is_bare =
       types.count == 1 && !(types.items[0] && types.items[0]->kind == WEFT_TYPE_FUNCTION);
   if (!is_bare) put_char(p, '(');
@@ -39,7 +39,7 @@ void print_result_list(WeftPrinter *p, WeftTypes types) {
 void weft_print_arrow_types(WeftPrinter *p, WeftTypes types) {
   if (!types.count) return;
   put(p, " -> ");
-  print_result_list(p, types);
+  print_after_arrow(p, types);
 }
 
 // Shaped types
@@ -138,7 +138,7 @@ static void print_uncached(WeftPrinter *p, const void *item) {
     put_char(p, '(');
     weft_print_types(p, type->function.inputs);
     put(p, ") -> ");
-    print_result_list(p, type->function.results);
+    print_after_arrow(p, type->function.results);
     break;
   case WEFT_TYPE_VECTOR: print_shaped(p, "vector<", type); break;
   case WEFT_TYPE_TENSOR: print_shaped(p, "tensor<", type); break;
