@@ -13,10 +13,14 @@ enum { INTERN_SHARDS = 16, MAX_WORKERS = 64, CACHE_LINE = 64 };
 
 typedef struct Scratch {
   WeftArena arena;
-  struct Scratch *inner;
+  struct Scratch *outer, *inner;
 } Scratch;
 
-typedef WEFT_ARRAY(WeftDiagnostic) DiagnosticList;
+// The diagnostics of one parallel task, which wait for those of earlier tasks.
+typedef struct DiagnosticList {
+  WEFT_ARRAY(WeftDiagnostic) list;
+  bool ran_out_of_memory;
+} DiagnosticList;
 
 // What each thread that works in a context has to itself.
 typedef struct Worker {
@@ -37,8 +41,9 @@ typedef struct Registry {
   WEFT_ARRAY(const WeftPassDef *) passes;
   WEFT_ARRAY(void *) libraries;
   WeftStringMap ops, types, attrs;
-  WeftMap by_table; // to the info of an op, or the format of a type or an attribute
-  WeftMap unregistered_ops;
+  WeftMap by_table;         // to the info of an op, or the format of a type or an attribute
+  WeftMap unregistered_ops; // by name, as a string attribute
+  pthread_mutex_t lock;     // for unregistered_ops, which alone may grow in parallel
 } Registry;
 
 struct WeftContext {
@@ -49,8 +54,9 @@ struct WeftContext {
   Registry registry;
   WeftDiagnosticHandler handler;
   WeftBuffer kept_diagnostics;
+  bool lost_diagnostics; // there was no memory to keep them
   WeftMap sources;
-  WeftMap preambles; // by module; see text/preamble.h
+  WeftMap preambles; // the text layer's: what a module's file holds besides its ops
   InternShard shards[INTERN_SHARDS];
   Worker workers[MAX_WORKERS]; // the first is the owning thread's
 };
@@ -65,5 +71,11 @@ static inline void context_note_change(WeftContext *ctx) { context_worker(ctx)->
 
 // Hands a diagnostic to the handler, or delays it if a parallel task is running.
 void context_deliver(WeftContext *ctx, const WeftDiagnostic *diagnostic);
+
+// Never unwinds.
+void context_report_out_of_memory(WeftContext *ctx);
+
+// Runs `body`, which may allocate, under `lock` if other threads are at work.
+void context_run_locked(WeftContext *ctx, pthread_mutex_t *lock, void (*body)(void *), void *data);
 
 #endif

@@ -12,6 +12,7 @@
 #include <weft/dialect.h>
 #include <weft/dominance.h>
 #include <weft/effects.h>
+#include <weft/equivalence.h>
 #include <weft/flow.h>
 #include <weft/format.h>
 #include <weft/module.h>

@@ -33,7 +33,7 @@ static inline bool weft_op_has_edges(const WeftOp *op) {
 #define WEFT_FOR_PREDECESSORS(name, op) WEFT_EDGE_LOOP(name, weft_op_edges_in(op), from, next_in)
 #define WEFT_FOR_SUCCESSORS(name, op) WEFT_EDGE_LOOP(name, weft_op_edges_out(op), to, next_out)
 #define WEFT_EDGE_LOOP(name, first, end, next)                                                     \
-  for (WeftOp * name, *name##_edge = (WeftOp *)(first);                                            \
+  for (WeftOp * name WEFT_UNUSED, *name##_edge = (WeftOp *)(first);                                \
        name##_edge && (name = ((WeftEdge *)name##_edge)->end,                                      \
                       name##_edge = (WeftOp *)((WeftEdge *)name##_edge)->next, 1);)
 
@@ -45,8 +45,9 @@ void weft_edge_remove(WeftOp *from, WeftOp *to);
 // on it, to after `from`. Returns false, with nothing changed, if that would close a cycle.
 bool weft_edge_impose(WeftOp *from, WeftOp *to);
 
-// Gives `heir`, in the same block, each edge of `op` that closes no cycle. `op` keeps its own.
-void weft_op_share_edges(WeftOp *op, WeftOp *heir);
+// Gives `heir`, in the same block, each edge of `op` that closes no cycle, and returns whether that
+// was all of them. `op` keeps its own.
+bool weft_op_share_edges(WeftOp *op, WeftOp *heir);
 // Removes the op's edges, and links its predecessors to its successors.
 void weft_op_bypass_edges(WeftOp *op);
 // Removes the op's edges, and the order that they gave.

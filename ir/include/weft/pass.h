@@ -39,6 +39,8 @@ typedef struct WeftPassDef {
   // The isolated op that it runs on, wherever the pipeline's op holds one directly: for example
   // &weft_func_func_op. NULL runs on the pipeline's op itself.
   const WeftOpDef *anchor;
+  // Says that running it on each function of a module, in parallel, does as well as on the module.
+  bool is_local;
   WeftOptionDef options[WEFT_MAX_OPTIONS];
   size_t options_size;
   const void *defaults; // NULL means zeros

@@ -13,9 +13,10 @@ struct WeftRewriter {
 
   // The rest is the core's.
   WeftBuilder position;
-  WeftOp *root;               // what is being rewritten, if it has edges
-  WEFT_ARRAY(WeftOp *) built; // for that root
-  struct WeftWorklist *worklist;
+  WeftOp *root;                  // what is being rewritten, if it has edges
+  WEFT_ARRAY(WeftOp *) built;    // for that root
+  struct WeftWorklist *worklist; // the driver's
+  bool bridges_types;            // with casts, during a conversion
 };
 
 // It lives in `scratch`. Passes and patterns are handed one.

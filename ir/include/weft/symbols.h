@@ -1,5 +1,6 @@
-// Symbols: ops that are named by a string attribute , and referred to as @name. Each block
-// indexes its symbols as they come and go, so a lookup takes constant time and is never stale.
+// Symbols: ops that are named by a string attribute `sym_name`, and referred to as @name. Each
+// block indexes its symbols as they come and go, so a lookup takes constant time and is never
+// stale.
 #ifndef WEFT_SYMBOLS_H
 #define WEFT_SYMBOLS_H
 

@@ -1,0 +1,38 @@
+#include "rewrite/worklist.h"
+
+#include <weft/walk.h>
+
+static bool has_branching_region(const WeftOp *op) {
+  for (size_t i = 0; i < op->num_regions; i++)
+    if (weft_op_region(op, i)->first != weft_op_region(op, i)->last) return true;
+  return false;
+}
+
+bool worklist_fill(Worklist *list) {
+  bool branches = has_branching_region(list->root);
+  WEFT_FOR_NESTED_OPS (op, list->root) {
+    worklist_push(list, op);
+    branches |= has_branching_region(op);
+  }
+  WeftOp **ops = list->stack.items;
+  for (size_t low = 0, high = list->stack.count; low + 1 < high; low++, high--) {
+    WeftOp *first = ops[low];
+    ops[low] = ops[high - 1];
+    ops[high - 1] = first;
+  }
+  return branches;
+}
+
+WeftOp *worklist_pop(Worklist *list) {
+  bool is_closed = weft_op_has_trait(list->root, WEFT_ISOLATED);
+  while (list->stack.count) {
+    WeftOp *op = WEFT_POP(&list->stack);
+    op->is_queued = false;
+    if (!op->is_erased && op->block && (is_closed || weft_op_contains(list->root, op))) return op;
+  }
+  return NULL;
+}
+
+void worklist_abandon(Worklist *list) {
+  while (list->stack.count) WEFT_POP(&list->stack)->is_queued = false;
+}
