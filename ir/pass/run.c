@@ -49,7 +49,7 @@ void *weft_pass_analysis(WeftPass *pass, const WeftAnalysisDef *analysis) {
   return result;
 }
 
-static int64_t now(void) {
+int64_t clock_nanoseconds(void) {
   struct timespec time;
   clock_gettime(CLOCK_MONOTONIC, &time);
   return time.tv_sec * 1000000000 + time.tv_nsec;
@@ -59,9 +59,9 @@ static WeftStatus invoke(Step *step, WeftOp *op, AnalysisCache *analyses) {
   WeftContext *ctx = weft_op_context(op);
   WeftArena *scratch = weft_scratch_begin(ctx);
   WeftPass pass = {ctx, op, scratch, weft_rewriter_create(ctx, scratch), .analyses = analyses};
-  int64_t start = now();
+  int64_t start = clock_nanoseconds();
   WeftStatus status = step->pass->run(&pass, step->options);
-  __atomic_fetch_add(&step->nanoseconds, now() - start, __ATOMIC_RELAXED);
+  __atomic_fetch_add(&step->nanoseconds, clock_nanoseconds() - start, __ATOMIC_RELAXED);
   for (size_t i = 0; i < WEFT_MAX_STATISTICS; i++)
     if (pass.statistics[i])
       __atomic_fetch_add(&step->statistics[i], pass.statistics[i], __ATOMIC_RELAXED);

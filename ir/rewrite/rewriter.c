@@ -169,9 +169,9 @@ void weft_rewriter_inline(WeftRewriter *rw, WeftOp *call, const WeftOp *callee) 
   for (size_t i = 0; i < arguments.count; i++)
     weft_map_put(&map, weft_block_argument(body, i), arguments.items[i].value);
   weft_build_block_clone(weft_rewriter_before(rw, call), body, &map);
-  WeftValue **results = WEFT_NEW_ARRAY(scratch, WeftValue *, call->num_results);
   for (size_t i = 0; i < call->num_results; i++)
-    results[i] = weft_map_value(&map, weft_op_operand(body->last, i));
-  weft_rewriter_replace_all(rw, call, (WeftValues){results, call->num_results});
+    weft_rewriter_replace_uses(rw, weft_op_result(call, i),
+                               weft_map_value(&map, weft_op_operand(body->last, i)));
+  weft_rewriter_erase(rw, call);
   weft_scratch_end(rw->ctx, scratch);
 }

@@ -1,0 +1,183 @@
+#include "opt/opt.h"
+#include "pass/pipeline.h"
+
+#include <weft/opt.h>
+
+#include <errno.h>
+
+#define SPLIT_MARKER "// -----"
+
+// One part of the input, which is processed by itself.
+typedef struct {
+  Opt *opt;
+  WeftString text;
+  const char *file;
+  unsigned first_line;
+} Part;
+
+static void print_diagnostic(void *user, const WeftDiagnostic *diagnostic) {
+  Opt *opt = user;
+  WeftBuffer text = {weft_scratch_begin(opt->ctx)};
+  if (!weft_loc_find_position(diagnostic->loc).attr) weft_buffer_printf(&text, "%s: ", opt->tool);
+  weft_diagnostic_format(opt->ctx, diagnostic, &text);
+  fwrite(text.data, 1, text.size, stderr);
+  weft_scratch_end(opt->ctx, text.arena);
+}
+
+static WeftStatus fail_on_file(Opt *opt, const char *verb, const char *path) {
+  return weft_error(opt->ctx, weft_loc_unknown(), "cannot %s '%s': %s", verb, path,
+                    strerror(errno));
+}
+
+static WeftStatus append(void *buffer, WeftString piece) {
+  weft_buffer_put_string(buffer, piece);
+  return WEFT_OK;
+}
+
+static WeftStatus print_to_string(WeftArena *arena, const WeftOp *op, bool generic,
+                                  WeftString *text) {
+  WeftBuffer buffer = {arena};
+  WEFT_TRY(weft_op_print(op, &(WeftPrintOptions){.generic = generic, .locations = true}, append,
+                         &buffer));
+  *text = weft_buffer_string(&buffer);
+  return WEFT_OK;
+}
+
+static WeftStatus check_roundtrip(Opt *opt, const WeftOp *module, bool generic) {
+  const char *form = generic ? "generic" : "custom";
+  WeftString expected, printed, again;
+  WEFT_TRY(print_to_string(opt->arena, module, true, &expected));
+  WEFT_TRY(print_to_string(opt->arena, module, generic, &printed));
+  weft_context_add_source(opt->ctx, "<printed>", printed);
+  const WeftOp *copy = weft_parse_module(opt->ctx, printed, "<printed>", 1);
+  if (!copy) return weft_op_error(module, "cannot be read back from its %s form", form);
+  WEFT_TRY(print_to_string(opt->arena, copy, true, &again));
+  return weft_string_equal(expected, again)
+             ? WEFT_OK
+             : weft_op_error(module, "changes when read back from its %s form", form);
+}
+
+static double lap(int64_t *start) {
+  int64_t previous = *start;
+  *start = clock_nanoseconds();
+  return (double)(*start - previous) * 1e-9;
+}
+
+static WeftStatus process(void *data) {
+  const Part *part = data;
+  Opt *opt = part->opt;
+  int64_t clock = clock_nanoseconds();
+  WeftOp *module = weft_parse_module(opt->ctx, part->text, part->file, part->first_line);
+  opt->parse_seconds += lap(&clock);
+  if (!module) return WEFT_FAILED;
+  WEFT_TRY(weft_verify(module));
+  opt->verify_seconds += lap(&clock);
+  if (opt->flags.verify_roundtrip) {
+    WEFT_TRY(check_roundtrip(opt, module, true));
+    WEFT_TRY(check_roundtrip(opt, module, false));
+  }
+  WEFT_TRY(opt_run_passes(opt, module, part->text));
+  lap(&clock);
+  WeftPrintOptions options = opt_print_options(&opt->flags);
+  WeftStatus status = weft_op_write(module, &options, opt->output.stream);
+  opt->print_seconds += lap(&clock);
+  return ferror(opt->output.stream) ? fail_on_file(opt, "write", opt->flags.output) : status;
+}
+
+static WeftStatus process_part(Part *part) {
+  Opt *opt = part->opt;
+  if (!opt->flags.verify_diagnostics) return process(part);
+  return opt_verify_diagnostics(opt->ctx, part->text, part->file, part->first_line, process, part);
+}
+
+// The offset of the first marker that has a line to itself, or text.size.
+static size_t find_marker(WeftString text, size_t *line_end) {
+  for (size_t start = 0; start < text.size; start = *line_end + 1) {
+    WeftString rest = weft_string_slice(text, start, text.size);
+    *line_end = start + weft_string_find(rest, "\n");
+    if (weft_string_is(weft_string_trim(weft_string_slice(text, start, *line_end)), SPLIT_MARKER))
+      return start;
+  }
+  return text.size;
+}
+
+static WeftStatus process_parts(Part rest) {
+  for (WeftStatus status = WEFT_OK;;) {
+    Part part = rest;
+    size_t line_end = 0;
+    part.text.size = find_marker(rest.text, &line_end);
+    if (process_part(&part) != WEFT_OK) status = WEFT_FAILED;
+    if (part.text.size == rest.text.size) return status;
+    fputs(SPLIT_MARKER "\n", rest.opt->output.stream);
+    for (size_t i = 0; i < line_end; i++) rest.first_line += rest.text.data[i] == '\n';
+    rest.text = weft_string_slice(rest.text, line_end, rest.text.size);
+  }
+}
+
+static WeftStatus process_input(Opt *opt) {
+  const char *path = opt->flags.input;
+  Part whole = {opt, .file = strcmp(path, "-") == 0 ? "<stdin>" : path, .first_line = 1};
+  if (weft_file_read(opt->arena, path, &whole.text) != WEFT_OK)
+    return fail_on_file(opt, "read", path);
+  weft_context_add_source(opt->ctx, whole.file, whole.text);
+  WeftStatus status = opt->flags.split_input ? process_parts(whole) : process_part(&whole);
+  opt_print_reports(opt);
+  return status;
+}
+
+static void list_dialects(WeftContext *ctx, WeftBuffer *out) {
+  const char *separator = "Available Dialects: ";
+  WEFT_FOR_EACH (dialect, weft_context_dialects(ctx)) {
+    weft_buffer_printf(out, "%s%s", separator, (*dialect)->name);
+    separator = ",";
+  }
+  weft_buffer_putc(out, '\n');
+}
+
+// Answers the flags that ask about the tool itself. Returns whether there were any.
+static bool describe_tool(Opt *opt) {
+  WeftBuffer text = {opt->arena};
+  if (opt->flags.version) weft_buffer_printf(&text, "%s (weft %s)\n", opt->tool, WEFT_VERSION);
+  if (opt->flags.help) opt_print_help(opt, &text);
+  if (opt->flags.show_dialects) list_dialects(opt->ctx, &text);
+  if (opt->flags.print_reference) opt_print_reference(opt->ctx, &text);
+  if (text.size) fwrite(text.data, 1, text.size, opt->output.stream);
+  return text.size != 0;
+}
+
+typedef struct {
+  Opt opt;
+  int argc;
+  char **argv;
+  WeftStatus (*setup)(WeftContext *ctx);
+} Invocation;
+
+static WeftStatus run(void *data) {
+  Invocation *invocation = data;
+  Opt *opt = &invocation->opt;
+  WEFT_TRY(invocation->setup(opt->ctx));
+  WEFT_TRY(weft_context_register_pass(opt->ctx, &view_op_graph_pass));
+  WEFT_TRY(opt_parse_flags(opt, invocation->argc, invocation->argv));
+  *weft_context_options(opt->ctx) =
+      (WeftContextOptions){opt->flags.allow_unregistered, opt->flags.no_threads ? 1 : 0};
+  const char *path = opt->flags.output;
+  if (weft_output_open(&opt->output, path) != WEFT_OK) return fail_on_file(opt, "write", path);
+  if (!describe_tool(opt)) WEFT_TRY(process_input(opt));
+  return weft_output_commit(&opt->output) == WEFT_OK ? WEFT_OK : fail_on_file(opt, "write", path);
+}
+
+int weft_opt_main(int argc, char **argv, WeftStatus (*setup)(WeftContext *ctx)) {
+  const char *tool = argc ? basename(argv[0]) : "weft-opt";
+  WeftContext *ctx = weft_context_create();
+  if (!ctx) {
+    fprintf(stderr, "%s: error: out of memory\n", tool);
+    return 1;
+  }
+  Invocation invocation = {{ctx, weft_context_arena(ctx), tool}, argc, argv, setup};
+  weft_context_set_handler(ctx, (WeftDiagnosticHandler){print_diagnostic, &invocation.opt});
+  WeftStatus status = weft_context_guard(ctx, run, &invocation);
+  fputs(weft_context_take_diagnostics(ctx), stderr);
+  weft_output_discard(&invocation.opt.output);
+  weft_context_destroy(ctx);
+  return status == WEFT_OK ? 0 : 1;
+}
