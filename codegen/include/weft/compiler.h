@@ -29,7 +29,7 @@ typedef struct WeftPipelineOptions {
   // All ranks run this very program at the same sizes, so collectives may be merged and reordered.
   bool spmd;
   // A folder, created if need be, for the IR after each stage (00-input.mlir, 01-inline.mlir, ...),
-  // the code of each kernel and summary.txt.
+  // plan.txt and summary.txt.
   const char *dump_dir;
 } WeftPipelineOptions;
 
@@ -66,7 +66,7 @@ void weft_executable_destroy(WeftExecutable *executable);
 // What became of a program
 
 typedef enum WeftStepKind {
-  WEFT_STEP_KERNEL,     // `name` is the kernel's; of variants that exclude each other, only one
+  WEFT_STEP_KERNEL,     // `name` is the kernel's; those that are `lazy` are left out
   WEFT_STEP_COPY,       // a kernel that only copies; `name` is the reason why it remains
   WEFT_STEP_MATMUL,     // `name` is the element type
   WEFT_STEP_CALL,       // `name` is the custom op's target
@@ -85,11 +85,13 @@ typedef struct WeftStepSummary {
   const char *location; // "model.py:12:3", or ""
 } WeftStepSummary;
 
+typedef struct WeftStepSummaries {
+  const WeftStepSummary *items;
+  size_t count;
+} WeftStepSummaries;
+
 typedef struct WeftSummary {
-  struct {
-    const WeftStepSummary *items;
-    size_t count;
-  } steps;                                  // in program order; a loop's body counts once
+  WeftStepSummaries steps;                  // in program order; a loop's body counts once
   size_t step_counts[WEFT_STEP_KIND_COUNT]; // how many are of each kind
   // Each distinct kernel was compiled, found in the cache, or put off until its first launch.
   size_t kernels_compiled, kernels_cached, kernels_deferred;

@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.22)
+project(weft-embed LANGUAGES C)
+
+if(NOT TARGET weft-compiler)
+  find_package(weft REQUIRED)
+endif()
+add_executable(weft-embed embed.c)
+target_link_libraries(weft-embed PRIVATE weft::weft-compiler)

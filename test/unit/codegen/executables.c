@@ -1,0 +1,146 @@
+// RUN: unit-codegen-executables cpu
+//
+// The life of an executable: kernels that wait for their first launch, threads, and leaks.
+#include "embedder.h"
+
+#include <malloc.h>
+#include <pthread.h>
+
+enum { THREADS = 4, MAX_LENGTH = 50 };
+
+// Returns x - max(x), and for an x of odd length twice that.
+static const char SHIFT[] =
+    "func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> {\n"
+    "  %n = nd.dim %x, 0 : tensor<?xf32>\n"
+    "  %max = nd.reduce max %x [0] : tensor<?xf32> -> tensor<f32>\n"
+    "  %maxes = nd.broadcast %max [] to [%n] : tensor<f32> -> tensor<?xf32>\n"
+    "  %shifted = arith.subf %x, %maxes : tensor<?xf32>\n"
+    "  %odd = arith.index_cast %n : index to i1\n"
+    "  %y = scf.if %odd -> tensor<?xf32> {\n"
+    "    %twice = arith.addf %shifted, %shifted : tensor<?xf32>\n"
+    "    scf.yield %twice : tensor<?xf32>\n"
+    "  } else {\n"
+    "    scf.yield %shifted : tensor<?xf32>\n"
+    "  }\n"
+    "  return %y : tensor<?xf32>\n"
+    "}\n";
+
+// Two lazy kernels with one body, which stores 7 in the first element.
+#define SEVEN(name)                                                                                \
+  "kernel.func @" name "(%p: !kernel.ptr) attributes {lazy, max_threads = 1} {\n"                  \
+  "  %at = arith.constant 0 : i32\n"                                                               \
+  "  %seven = arith.constant 7.0 : f32\n"                                                          \
+  "  kernel.store %seven to %p[%at] align 4 : !kernel.ptr, i32, f32\n"                             \
+  "}\n"
+#define LAUNCH(name, memref)                                                                       \
+  "  kernel.launch @" name " blocks %one threads %one cluster %one shared %zero work %one\n"       \
+  "      writes(" memref " : memref<1xf32>)\n"
+
+static const char LAZY[] = SEVEN("seven_1") SEVEN(
+    "seven_2") "func.func @main(%x: memref<2xf32>) {\n"
+               "  %zero = arith.constant 0 : index\n"
+               "  %one = arith.constant 1 : index\n"
+               "  %a = nd.view %x offset 0 sizes [1] strides [1] : memref<2xf32> -> memref<1xf32>\n"
+               "  %b = nd.view %x offset 1 sizes [1] strides [1] : memref<2xf32> -> "
+               "memref<1xf32>\n" LAUNCH("seven_1", "%a") LAUNCH("seven_2", "%b") "  return\n"
+                                                                                 "}\n";
+
+typedef struct {
+  WeftDevice *device;
+  WeftExecutable *executable;
+} Loaded;
+
+static Loaded load(WeftDevice *device, const char *text) {
+  return (Loaded){device,
+                  compile(text, (WeftCompileOptions){.load.device = device, .cache_dir = ""})};
+}
+
+static void check_shift(const Loaded *loaded, int64_t length) {
+  float values[MAX_LENGTH];
+  for (int i = 0; i < length; i++) values[i] = (float)i;
+  WeftRunValue x = upload(loaded->device, F32, &length, values);
+  x.donated = true;
+  Results results;
+  run(loaded->executable, &x, 1, &results);
+  collect(loaded->device, &results.values[0], values);
+  for (int i = 0; i < length; i++) CHECK(values[i] == (i - length + 1) * (length % 2 + 1));
+}
+
+static void *call_shift(void *loaded) {
+  for (int i = 0; i < 500; i++) check_shift(loaded, 1 + i % MAX_LENGTH);
+  return NULL;
+}
+
+static void *call_lazy(void *data) {
+  const Loaded *loaded = data;
+  float values[] = {1, 2};
+  WeftRunValue x = upload(loaded->device, F32, &(int64_t){2}, values);
+  Results none;
+  run(loaded->executable, &x, 1, &none);
+  collect(loaded->device, &x, values);
+  CHECK(values[0] == 7 && values[1] == 7);
+  return NULL;
+}
+
+static void *compile_and_call(void *device) {
+  Loaded loaded = load(device, SHIFT);
+  check_shift(&loaded, 7);
+  weft_executable_destroy(loaded.executable);
+  return NULL;
+}
+
+static void on_threads(void *(*body)(void *), void *data) {
+  pthread_t threads[THREADS];
+  for (int i = 0; i < THREADS; i++) CHECK(pthread_create(&threads[i], NULL, body, data) == 0);
+  for (int i = 0; i < THREADS; i++) CHECK(pthread_join(threads[i], NULL) == 0);
+}
+
+static void threads_share_one_program(WeftDevice *device) {
+  Loaded loaded = load(device, SHIFT);
+  on_threads(call_shift, &loaded);
+  weft_executable_destroy(loaded.executable);
+}
+
+static void lazy_kernels_wait_for_their_first_launch(WeftDevice *device) {
+  Loaded loaded = load(device, LAZY);
+  const WeftSummary *summary = weft_executable_summary(loaded.executable);
+  CHECK(summary->kernels_compiled == 0 && summary->kernels_deferred == 1);
+  on_threads(call_lazy, &loaded);
+  weft_executable_destroy(loaded.executable);
+}
+
+static size_t heap_bytes(void) {
+  struct mallinfo2 heap = mallinfo2();
+  return heap.uordblks + heap.hblkhd;
+}
+
+// A leak of even one block a call would exceed this slack many times over.
+enum { SLACK_BYTES = 64 << 10 };
+
+static void calls_leak_nothing(WeftDevice *device) {
+  Loaded loaded = load(device, SHIFT);
+  call_shift(&loaded);
+  size_t before = heap_bytes();
+  for (int i = 0; i < 200; i++) call_shift(&loaded);
+  CHECK(heap_bytes() <= before + SLACK_BYTES);
+  weft_executable_destroy(loaded.executable);
+}
+
+static void compiles_leak_nothing(WeftDevice *device) {
+  for (int i = 0; i < 3; i++) compile_and_call(device);
+  size_t before = heap_bytes();
+  for (int i = 0; i < 20; i++) compile_and_call(device);
+  CHECK(heap_bytes() <= before + SLACK_BYTES);
+}
+
+int main(int argc, char **argv) {
+  CHECK(argc == 2);
+  WeftDevice *device = open_device(argv[1]);
+  on_threads(compile_and_call, device);
+  threads_share_one_program(device);
+  lazy_kernels_wait_for_their_first_launch(device);
+  calls_leak_nothing(device);
+  // The GPU's driver keeps caches of its own on the heap.
+  if (weft_device_info(device)->id.device_type == kDLCPU) compiles_leak_nothing(device);
+  weft_device_destroy(device);
+}
