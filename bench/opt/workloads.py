@@ -4,32 +4,31 @@ import random
 import struct
 from collections.abc import Iterator
 
-INTEGER_OPS = ["addi", "subi", "muli", "andi", "ori", "xori"]
-FLOAT_OPS = ["addf", "subf", "mulf"]
+OPS = {"i32": ["addi", "subi", "muli", "andi", "ori", "xori"], "f32": ["addf", "subf", "mulf"]}
 
 
 def arithmetic(rng: random.Random, count: int, indent: str) -> Iterator[str]:
-    """Ops on %a: i32 and %x: f32 that end in %i and %f; some fold, repeat or are dead."""
-    ints, floats = ["%a", "%b"], ["%x"]
+    """Ops on %a, %b: i32 and %x: f32 that end in %i and %f; some fold, repeat or are dead."""
+    values = {"i32": ["%a", "%b"], "f32": ["%x"]}
+    totals = {"i32": "%a", "f32": "%x"}
     line = ""
     for n in range(count - 2):
-        name, choice = f"%v{n}", rng.random()
-        if choice < 0.10:
+        choice = rng.random()
+        kind = "i32" if rng.random() < 0.75 else "f32"
+        last, other = values[kind][-1], rng.choice(values[kind][-16:])
+        if choice < 0.30:  # running totals keep most of the ops alive
+            line = f"arith.add{kind[0]} {totals[kind]}, {last} : {kind}"
+            totals[kind] = f"%v{n}"
+        elif choice < 0.40:
             line = f"arith.constant {rng.choice([0, 1, 2, rng.randrange(1000)])} : i32"
-        elif choice < 0.15 and line:
-            pass  # the previous op again
-        elif choice < 0.75:
-            line = f"arith.{rng.choice(INTEGER_OPS)} {ints[-1]}, {rng.choice(ints[-16:])} : i32"
-            if rng.random() < 0.5:  # keeps the chain from folding to a constant
-                line = f"arith.addi {ints[-1]}, {rng.choice(ints[-16:-1])} : i32"
-        elif choice < 0.80:
-            line = f"arith.sitofp {ints[-1]} : i32 to f32"
-        else:
-            line = f"arith.{rng.choice(FLOAT_OPS)} {floats[-1]}, {rng.choice(floats[-16:])} : f32"
-        (floats if line.endswith("f32") else ints).append(name)
-        yield f"{indent}{name} = {line}"
-    yield f"{indent}%i = arith.addi {ints[-1]}, %a : i32"
-    yield f"{indent}%f = arith.addf {floats[-1]}, %x : f32"
+        elif choice < 0.45:
+            line = f"arith.sitofp {values['i32'][-1]} : i32 to f32"
+        elif choice < 0.95 or not line:  # else the previous op again
+            line = f"arith.{rng.choice(OPS[kind])} {last}, {other} : {kind}"
+        values[line[-3:]].append(f"%v{n}")
+        yield f"{indent}%v{n} = {line}"
+    yield f"{indent}%i = arith.addi {totals['i32']}, %b : i32"
+    yield f"{indent}%f = arith.addf {totals['f32']}, %x : f32"
 
 
 def one_block(ops: int) -> Iterator[str]:

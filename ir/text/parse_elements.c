@@ -27,12 +27,6 @@ static _Noreturn void refuse_number(WeftParser *p, Number number, const WeftType
   weft_parser_fail(p, number.text.data, "invalid literal for %s: %s", weft_type_text(type), why);
 }
 
-static bool is_zero(const uint64_t *words, uint32_t width) {
-  for (size_t i = 0; i < weft_bigint_words(width); i++)
-    if (words[i]) return false;
-  return true;
-}
-
 static void convert_integer(WeftParser *p, Number number, const WeftType *type, uint64_t *words) {
   if (number.kind == TOKEN_FLOAT) refuse_number(p, number, type, "it is not an integer");
   if (number.kind == TOKEN_KEYWORD) {
@@ -43,8 +37,6 @@ static void convert_integer(WeftParser *p, Number number, const WeftType *type, 
   WeftSignedness signedness = weft_type_is_index(type) ? WEFT_SIGNED : type->signedness;
   if (!weft_bigint_parse(words, type->width, signedness, number.text, number.negative))
     refuse_number(p, number, type, "it is out of range");
-  if (number.negative && is_zero(words, type->width))
-    refuse_number(p, number, type, "an integer zero has no sign");
 }
 
 static void convert_float(WeftParser *p, Number number, const WeftType *type, uint64_t *words) {
@@ -248,7 +240,7 @@ WeftString decode_hex_token(WeftParser *p, WeftString token) {
 // Hex data holds eight i1 to a byte; a lone 0x00 or 0xFF repeats.
 static bool unpack_bits(WeftParser *p, Decoding *elements, WeftString bytes, size_t count) {
   if (bytes.size == 1 && (bytes.data[0] == '\x00' || bytes.data[0] == '\xFF'))
-    count = WEFT_MIN(count, 1);
+    count = 1;
   else if (bytes.size != count / 8 + (count % 8 != 0))
     return false;
   elements->data = weft_arena_alloc(weft_context_arena(p->context), count);
@@ -262,7 +254,7 @@ static bool adopt_bytes(Decoding *elements, WeftString bytes, size_t count) {
   if (!size || bytes.size % size || (bytes.size != size && bytes.size / size != count))
     return false;
   elements->data = (char *)bytes.data;
-  elements->count = WEFT_MIN(bytes.size / size, count);
+  elements->count = bytes.size / size;
   // Equal data must have equal bytes, so the bits that pad a number are cleared.
   unsigned top_bits = elements->part->width % 8;
   for (size_t i = part_size - 1; top_bits && i < bytes.size; i += part_size)

@@ -79,6 +79,7 @@ static const WeftOpInfo *parse_custom_name(WeftParser *p) {
   WeftString name = token_text(p);
   const WeftOpInfo *info = weft_context_find_op(p->context, name);
   if (!info && !memchr(name.data, '.', name.size)) info = find_in_default_dialect(p, name);
+  if (!info && at_attr(p)) parser_miss(p, "an op");
   if (!info) refuse_name(p, name, "; only the generic form can spell an op that is not registered");
   if (!info->format && !info->def->parse)
     weft_parser_fail(p, NULL, "'%s' has only the generic form", info->name.data);

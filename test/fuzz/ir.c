@@ -1,0 +1,46 @@
+// Any text either gets an error, or is IR that survives printing in each form.
+#include "fuzz.h"
+
+static WeftStatus append(void *buffer, WeftString piece) {
+  weft_buffer_put_string(buffer, piece);
+  return WEFT_OK;
+}
+
+static WeftString print(const WeftOp *module, WeftPrintOptions options) {
+  WeftBuffer text = {weft_context_arena(weft_op_context(module))};
+  CHECK(weft_op_print(module, &options, append, &text) == WEFT_OK);
+  return weft_buffer_string(&text);
+}
+
+static void check_round_trip(const WeftOp *module, WeftPrintOptions options) {
+  WeftContext *ctx = weft_op_context(module);
+  WeftString text = print(module, options);
+  WeftOp *again = weft_parse_module(ctx, text, "printed", 1);
+  if (!again) {
+    // Printing may add a level of nesting, such as the module.
+    const char *error = weft_context_take_diagnostics(ctx);
+    if (strstr(error, "than the limit")) return;
+    fprintf(stderr, "%s\n%s", text.data, error);
+  }
+  CHECK(again);
+  WeftPrintOptions exact = {.generic = true, .locations = options.generic};
+  WeftString before = print(module, exact), after = print(again, exact);
+  if (!weft_string_equal(before, after)) fprintf(stderr, "%s\n%s", before.data, after.data);
+  CHECK(weft_string_equal(before, after));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  WeftContext *ctx = create_context();
+  WeftString text = {(const char *)data, size};
+  weft_context_add_source(ctx, "input", text);
+  WeftOp *module = weft_parse_module(ctx, text, "input", 1);
+  if (module && weft_verify(module) == WEFT_OK) {
+    check_round_trip(module, (WeftPrintOptions){.generic = true, .locations = true});
+    check_round_trip(module, (WeftPrintOptions){0});
+  } else {
+    check_reported(ctx);
+    if (module) print(module, (WeftPrintOptions){.generic = true});
+  }
+  weft_context_destroy(ctx);
+  return 0;
+}
