@@ -10,7 +10,7 @@
 
 // Kernels arrive vectorised, unrolled and simplified, so little is left for LLVM's middle end.
 static const char PASSES[] = "function(early-cse,loop-mssa(licm))";
-static const char LIBDEVICE_PASSES[] = "always-inline,function(nvvm-reflect,simplifycfg)";
+static const char LIBDEVICE_PASSES[] = "nvvm-reflect,always-inline,simplifycfg";
 
 // What LLVM hands out is kept here, so that it is freed even if memory runs out.
 typedef struct {

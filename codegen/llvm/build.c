@@ -38,6 +38,15 @@ LLVMValueRef build_splat(const Build *b, LLVMValueRef scalar, unsigned lanes) {
   return LLVMBuildShuffleVector(b->ir, first, poison, zeros, "");
 }
 
+LLVMValueRef unsplat(LLVMValueRef value) {
+  if (!LLVMIsAShuffleVectorInst(value)) return value;
+  for (unsigned i = 0; i < LLVMGetNumMaskElements(value); i++)
+    if (LLVMGetMaskValue(value, i) != 0) return value;
+  LLVMValueRef first = LLVMGetOperand(value, 0);
+  bool sets_lane_0 = LLVMIsAInsertElementInst(first) && LLVMIsNull(LLVMGetOperand(first, 2));
+  return sets_lane_0 ? LLVMGetOperand(first, 1) : value;
+}
+
 LLVMValueRef build_lane(const Build *b, LLVMValueRef value, unsigned index) {
   if (!is_vector(LLVMTypeOf(value))) return value;
   return LLVMBuildExtractElement(b->ir, value, lane_index(b, index), "");

@@ -67,6 +67,8 @@ LLVMValueRef int_like(const Build *b, LLVMValueRef like, int64_t value);
 LLVMValueRef float_like(const Build *b, LLVMValueRef like, double value);
 
 LLVMValueRef build_splat(const Build *b, LLVMValueRef scalar, unsigned lanes);
+// The scalar that build_splat made `value` from, or else `value` itself.
+LLVMValueRef unsplat(LLVMValueRef value);
 // Lane `index` of a vector, or the scalar itself.
 LLVMValueRef build_lane(const Build *b, LLVMValueRef value, unsigned index);
 LLVMValueRef build_with_lane(const Build *b, LLVMValueRef value, unsigned index, LLVMValueRef lane);

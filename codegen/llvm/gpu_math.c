@@ -51,15 +51,22 @@ static LLVMValueRef divisor_scale(const Build *b, LLVMValueRef y) {
   return LLVMBuildSelect(b->ir, tiny, float_like(b, y, 0x1p24), scale, "");
 }
 
+static LLVMValueRef spread(const Build *b, LLVMValueRef value, LLVMValueRef like) {
+  LLVMTypeRef type = LLVMTypeOf(like);
+  return LLVMTypeOf(value) == type ? value : build_splat(b, value, lane_count(type));
+}
+
 // x / y = q + (x - q y) / y, where q is x times the approximate reciprocal of y
 //
 // div.rn would branch for each element. This does not, shares all work on a common divisor, and
 // unlike div.full it is exact where the quotient is.
 static LLVMValueRef divide_f32(const Build *b, LLVMValueRef x, LLVMValueRef y) {
+  y = unsplat(y);
   LLVMValueRef scale = divisor_scale(b, y);
-  x = LLVMBuildFMul(b->ir, x, scale, "");
   y = LLVMBuildFMul(b->ir, y, scale, "");
-  LLVMValueRef reciprocal = instruction(b, "rcp.approx.ftz.f32", VALUES(y));
+  LLVMValueRef reciprocal = spread(b, instruction(b, "rcp.approx.ftz.f32", VALUES(y)), x);
+  x = LLVMBuildFMul(b->ir, x, spread(b, scale, x), "");
+  y = spread(b, y, x);
   LLVMValueRef guess = LLVMBuildFMul(b->ir, x, reciprocal, "");
   LLVMValueRef residual = fused(b, LLVMBuildFNeg(b->ir, y, ""), guess, x);
   LLVMValueRef refined = fused(b, residual, reciprocal, guess);

@@ -125,7 +125,8 @@ static WeftStatus lower_add_extended(const Site *site) {
 static WeftStatus lower_multiply_extended(const Site *site) {
   const Build *b = site->b;
   unsigned bits = int_bits(lhs(site));
-  LLVMTypeRef wide = shaped_like(lhs(site), int_type(b, 2 * bits));
+  // LLVM cannot select the high half of an i1 product for a GPU.
+  LLVMTypeRef wide = shaped_like(lhs(site), int_type(b, WEFT_MAX(2 * bits, 16)));
   LLVMValueRef product =
       LLVMBuildMul(b->ir, LLVMBuildCast(b->ir, site->rule->code, lhs(site), wide, ""),
                    LLVMBuildCast(b->ir, site->rule->code, rhs(site), wide, ""), "");
