@@ -22,6 +22,18 @@ static double *keys_feeding_first(WeftArena *arena, const Problem *problem, cons
   return keys;
 }
 
+static double *keys_nearest_first(WeftArena *arena, const Problem *problem, const Dag *dag) {
+  double *keys = WEFT_NEW_ARRAY(arena, double, dag->reference.count);
+  for (size_t rank = dag->reference.count; rank--;) {
+    TaskId task = dag->reference.items[rank].task;
+    if (problem->tasks.items[task].kind == TASK_START) continue;
+    keys[task] = INFINITY;
+    WEFT_FOR_EACH (later, dag->after[task]) keys[task] = fmin(keys[task], keys[*later]);
+    keys[task] += problem->tasks.items[task].cost;
+  }
+  return keys;
+}
+
 static double *keys_critical_first(WeftArena *arena, const Problem *problem, const Dag *dag) {
   double *keys = dag_tails(arena, problem, dag, true);
   for (size_t task = 0; task < problem->tasks.count; task++)
@@ -35,7 +47,7 @@ Placer placer_create(WeftArena *arena, const Problem *problem, const Dag *dag, L
       .dag = dag,
       .limits = limits,
       .keys = {keys_in_order(arena, dag), keys_feeding_first(arena, problem, dag),
-               keys_critical_first(arena, problem, dag)},
+               keys_nearest_first(arena, problem, dag), keys_critical_first(arena, problem, dag)},
       .work_after = dag_tails(arena, problem, dag, false),
       .users = WEFT_NEW_ARRAY(arena, Ids, problem->buffers.count),
   };

@@ -9,6 +9,7 @@
 typedef enum {
   COMPUTE_IN_ORDER,
   COMPUTE_FEEDING_FIRST, // what the earliest collective needs
+  COMPUTE_NEAREST_FIRST, // what has the least work left before some collective can start
   COMPUTE_CRITICAL_FIRST,
   COMPUTE_RULE_COUNT,
 } ComputeRule;
