@@ -5,6 +5,8 @@
 // Ratings that differ by less than this share are rounding noise, and count as ties.
 #define TIE 1e-9
 
+enum { MIN_TRIALS = 16, MAX_PLACEMENTS = 2000000 };
+
 // A policy is a choice on each of these knobs. The first choices start early and keep the order.
 enum { BUCKET_TIME, JUST_IN_TIME, RULE, BY_NEED, FILLS_SLACK, START_SHARE, KNOB_COUNT };
 static const double bucket_times[] = {0, 2, 4, 8, 16, 32, 128, INFINITY};
@@ -57,7 +59,13 @@ static double trial(Search *s, Knobs knobs) {
   return **time;
 }
 
-static bool is_done(const Search *s) { return s->best_time <= s->bound * (1 + TIE); }
+// The effort is counted, never timed, so that all ranks stop at the same point.
+static bool is_done(const Search *s) {
+  size_t trials = s->times.count;
+  bool is_spent =
+      trials >= MIN_TRIALS && trials * s->placer->problem->tasks.count >= MAX_PLACEMENTS;
+  return is_spent || s->best_time <= s->bound * (1 + TIE);
+}
 
 // Turns one knob at a time, until none helps.
 static void descend(Search *s, Knobs knobs) {
