@@ -5,10 +5,8 @@
 #include "text/format.h"
 #include "text/parse.h"
 
-// One name, and the values that it stands for in the current scope.
+// What a name stands for in the current scope.
 typedef struct Binding {
-  const char *name; // in the source: where it was last defined, or else first used
-  uint32_t name_size;
   uint32_t count; // 0 while it is undefined
   union {
     WeftValue *values;           // if it is defined
@@ -20,7 +18,7 @@ typedef struct Binding {
 typedef struct ValueRef {
   Binding *binding;
   const char *position;
-  uint32_t number;
+  uint32_t name_size, number;
 } ValueRef;
 
 typedef WEFT_ARRAY(ValueRef) ValueRefList;

@@ -103,9 +103,23 @@ static void resolve_field(WeftParser *p, size_t field) {
   }
 }
 
+// An operand that breaks the table is the likeliest reason for inference to fail.
+static void check_operand_types(WeftParser *p) {
+  const Draft *draft = p->draft;
+  for (size_t field = 0; field < draft->info->operands.count; field++) {
+    const WeftValueField *def = &draft->info->def->operands[field];
+    WEFT_FOR_EACH (type, draft->operand_types[field])
+      if (!weft_type_satisfies(*type, def->type))
+        weft_parser_fail(p, NULL, "'%s' op operand '%s' must be %s, but is %s",
+                         draft->info->name.data, def->name, def->type->summary,
+                         weft_type_text(*type));
+  }
+}
+
 static void infer_results(WeftParser *p) {
   Draft *draft = p->draft;
   if (weft_infer_types(p->scratch, draft->info, &draft->spec, &draft->spec.types)) return;
+  if (!draft->untyped) check_operand_types(p);
   weft_parser_fail(p, NULL, "the result types of '%s' do not follow from its operands",
                    draft->info->name.data);
 }

@@ -36,6 +36,11 @@ typedef struct DeferredLoc {
   WeftLoc *target;
 } DeferredLoc;
 
+typedef struct Definition {
+  struct Binding *binding;
+  const char *position;
+} Definition;
+
 struct WeftParser {
   Lexer lexer;
   WeftContext *context;
@@ -61,8 +66,8 @@ struct WeftParser {
   Draft *outermost_draft; // stands for the file
   Draft *draft;           // of the innermost op
   Scope *scope;           // of the innermost region
-  WeftTable values;
-  WEFT_ARRAY(struct Binding *) visible; // defined names, innermost last
+  WeftTable name_pages;
+  WEFT_ARRAY(Definition) visible; // innermost last
   WEFT_ARRAY(struct EarlyUse *) early_uses;
 };
 

@@ -19,7 +19,7 @@ static void init_parser(Job *job) {
   p->file = weft_attr_cstring(p->context, job->file);
   p->types = p->attrs = p->strings = p->aliases = p->resources = (WeftStringMap){{arena}};
   p->alias_order.arena = p->distinct.arena = p->deferred_locs.arena = arena;
-  p->values.arena = p->visible.arena = p->early_uses.arena = arena;
+  p->name_pages.arena = p->visible.arena = p->early_uses.arena = arena;
   p->preamble = (Preamble){{lasting}, {lasting}, {lasting}};
   draft_push(p);
   p->draft->position = p->lexer.begin;

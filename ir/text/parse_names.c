@@ -26,7 +26,7 @@ void scope_close(WeftParser *p) {
       weft_parser_fail(p, (*label)->name.data, "the block %.*s is not defined in this region",
                        WEFT_STRING_ARG((*label)->name));
   while (p->visible.count > p->scope->first_visible) {
-    Binding *binding = WEFT_POP(&p->visible);
+    Binding *binding = WEFT_POP(&p->visible).binding;
     binding->count = 0;
     binding->early_uses = NULL;
   }
@@ -35,30 +35,57 @@ void scope_close(WeftParser *p) {
 
 // Values
 
-static bool binding_has_name(const void *item, const void *name) {
-  const Binding *binding = item;
-  return weft_string_equal((WeftString){binding->name, binding->name_size}, *(WeftString *)name);
+// Names that differ only in a last digit share a page. Most names are numbered in the order of the
+// text, so the table is a tenth of the size, and nine in ten new names miss no cache.
+typedef struct {
+  const char *stem;
+  size_t stem_size : 63, is_numbered : 1;
+  Binding bindings[];
+} NamePage;
+
+static bool same_stem(const void *item, const void *key) {
+  const NamePage *a = item, *b = key;
+  if (a->stem_size != b->stem_size || a->is_numbered != b->is_numbered) return false;
+  for (size_t i = 1; i < a->stem_size; i++) // too short for memcmp to pay
+    if (a->stem[i] != b->stem[i]) return false;
+  return true;
+}
+
+static uint64_t hash_stem(const NamePage *page) {
+  uint64_t hash = 0;
+  for (size_t i = 1; i < page->stem_size; i++) hash = hash * 131 + (uint8_t)page->stem[i];
+  return weft_hash_mix(hash, page->is_numbered);
 }
 
 static Binding *find_binding(WeftParser *p, WeftString name) {
-  uint64_t hash = weft_hash_bytes(name.data, name.size, 0);
-  Binding *binding = weft_table_find(&p->values, hash, binding_has_name, &name);
-  if (binding) return binding;
-  binding = weft_arena_alloc(&p->arena, sizeof *binding);
-  *binding = (Binding){name.data, name.size};
-  weft_table_insert(&p->values, hash, binding);
-  return binding;
+  char last = name.data[name.size - 1];
+  bool is_numbered = char_is(last, CHAR_DIGIT);
+  NamePage key = {name.data, name.size - is_numbered, is_numbered};
+  uint64_t hash = hash_stem(&key);
+  NamePage *page = weft_table_find(&p->name_pages, hash, same_stem, &key);
+  if (!page) {
+    page = weft_arena_calloc(&p->arena, 1, sizeof key + (is_numbered ? 10 : 1) * sizeof(Binding));
+    *page = key;
+    weft_table_insert(&p->name_pages, hash, page);
+  }
+  return &page->bindings[is_numbered ? last - '0' : 0];
+}
+
+// Of a name that is defined.
+static const char *definition_of(const WeftParser *p, const Binding *binding) {
+  const Definition *definition = p->visible.items;
+  while (definition->binding != binding) definition++;
+  return definition->position;
 }
 
 static const char *ref_text(WeftParser *p, ValueRef ref) {
-  const char *name =
-      weft_arena_printf(p->scratch, "%.*s", (int)ref.binding->name_size, ref.position);
+  const char *name = weft_arena_printf(p->scratch, "%.*s", (int)ref.name_size, ref.position);
   return ref.number ? weft_arena_printf(p->scratch, "%s#%u", name, ref.number) : name;
 }
 
 ValueRef parse_value_ref(WeftParser *p) {
   WeftString name = expect(p, TOKEN_VALUE);
-  ValueRef ref = {find_binding(p, name), name.data};
+  ValueRef ref = {find_binding(p, name), name.data, name.size};
   if (!at(p, TOKEN_HASH) || !char_is(here(p)[1], CHAR_DIGIT)) return ref;
   uint64_t number;
   if (!integer_value(span(here(p) + 1, p->lexer.token.end), UINT32_MAX, &number))
@@ -102,7 +129,7 @@ WeftValue *resolve_value(WeftParser *p, ValueRef ref, const WeftType *type) {
   if (!ref.binding->count) return use_early(p, ref, type);
   WeftValue *value = select_value(p, ref);
   if (type && type != value->type)
-    refuse_type(p, ref, ref.position, type, ref.binding->name, value->type);
+    refuse_type(p, ref, ref.position, type, definition_of(p, ref.binding), value->type);
   return value;
 }
 
@@ -110,12 +137,12 @@ void define_values(WeftParser *p, WeftString name, WeftValue *values, uint32_t c
   Binding *binding = find_binding(p, name);
   if (binding->count) {
     parser_error(p, name.data, "%.*s is already defined", WEFT_STRING_ARG(name));
-    parser_note(p, binding->name, "it is defined here");
+    parser_note(p, definition_of(p, binding), "it is defined here");
     parser_unwind(p);
   }
   EarlyUse *early_uses = binding->early_uses;
-  *binding = (Binding){name.data, name.size, count, {values}};
-  WEFT_PUSH(&p->visible, binding);
+  *binding = (Binding){count, {values}};
+  WEFT_PUSH(&p->visible, (Definition){binding, name.data});
   for (EarlyUse *use = early_uses; use; use = use->next) {
     WeftValue *value = select_value(p, use->ref);
     if (use->type && use->type != value->type)
