@@ -114,7 +114,8 @@ static PyObject *call_on_gpu(const Executable *self, PyObject *inputs) {
 
 PyObject *call_executable(PyObject *object, PyObject *args, PyObject *keywords) {
   const Executable *self = (Executable *)object;
-  PyObject *inputs = PyTuple_Size(args) == 1 && !keywords ? PyTuple_GetItem(args, 0) : NULL;
+  bool is_single = PyTuple_Size(args) == 1 && !(keywords && PyDict_Size(keywords));
+  PyObject *inputs = is_single ? PyTuple_GetItem(args, 0) : NULL;
   if (!inputs || !PyList_Check(inputs) || PyList_Size(inputs) != self->input_count)
     return PyErr_Format(PyExc_TypeError, "expected one list of %zd inputs", self->input_count);
   bool is_gpu = self->device->id.device_type == kDLCUDA;

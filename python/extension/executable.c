@@ -139,8 +139,5 @@ PyObject *create_executable_type(void) {
       {0},
   };
   PyType_Spec spec = {"weft._C.Executable", sizeof(Executable), 0, Py_TPFLAGS_DEFAULT, slots};
-  PyObject *type = PyType_FromSpec(&spec);
-  // Tells AOTAutograd to pass a list.
-  if (type && PyObject_SetAttrString(type, "_boxed_call", Py_True) < 0) Py_CLEAR(type);
-  return type;
+  return PyType_FromSpec(&spec);
 }

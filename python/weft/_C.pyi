@@ -3,7 +3,6 @@ from typing import Any
 def open_device(gpu: int, blas_library: str, /) -> object: ...
 
 class Executable:
-    _boxed_call: bool
     def __init__(
         self,
         *,

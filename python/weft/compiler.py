@@ -5,7 +5,9 @@ from __future__ import annotations
 import functools
 import itertools
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import fx
@@ -16,7 +18,9 @@ from .options import Options, Report, Step
 from .translator import Translator
 
 
-def compile_graph(module: fx.GraphModule, options: Options | None = None) -> _C.Executable:
+def compile_graph(
+    module: fx.GraphModule, options: Options | None = None
+) -> Callable[[list[Any]], list[Any]]:
     """Compiles a functional ATen graph whose nodes have `meta["val"]`, as AOTAutograd makes them.
 
     The result takes one list of inputs, which it empties, and returns a list of outputs.
@@ -42,7 +46,10 @@ def compile_graph(module: fx.GraphModule, options: Options | None = None) -> _C.
     )
     if options.report:
         options.report(_report(translation.text, executable))
-    return executable
+    # The mark tells AOTAutograd to pass a list. Its wrappers copy it only from an instance.
+    boxed: Any = functools.partial(executable)
+    boxed._boxed_call = True
+    return boxed
 
 
 @functools.cache

@@ -80,6 +80,17 @@ def _size_hint(values: Sequence[Any]) -> str:
     return f"{{weft.size_hint = array<i64: {names(hints)}>}}"
 
 
+def _outputs_of(module: fx.GraphModule) -> Sequence[Any]:
+    outputs = module.graph.output_node().args[0]
+    return outputs if isinstance(outputs, list | tuple) else [outputs]
+
+
+def _only_passes_on(user: fx.Node, x: fx.Node) -> bool:
+    """Whether `user` needs nothing of `x`, which it returns or takes as a token."""
+    is_token = name_of(user.target) == "higher_order::with_effects" and user.args[0] is x
+    return is_token or user.op == "output"
+
+
 def _is_view(target: Any) -> bool:
     return getattr(target, "is_view", False) or target is torch.ops.aten._unsafe_view.default
 
@@ -109,13 +120,11 @@ class Translator:
     def translate(self) -> Translation:
         env = {node: self._input(i, node) for i, node in enumerate(self._inputs)}
         values = self._run(self.module, env)
-        nodes = self.module.graph.output_node().args[0]
-        nodes = nodes if isinstance(nodes, list | tuple) else [nodes]
         results: dict[Any, int] = {}
         positions = {node: i for i, node in enumerate(self._inputs)}
         outputs = [
             ~positions[node] if node in positions else self._output(value, results)
-            for node, value in zip(nodes, values, strict=True)
+            for node, value in zip(_outputs_of(self.module), values, strict=True)
         ]
         text = self.builder.finish([self.calls.lower(value) for value in results])
         return Translation(
@@ -157,7 +166,7 @@ class Translator:
             return self._scalar_argument(position, fake)
         if isinstance(fake, bool | int | float):
             return fake
-        unused = all(user.op == "output" for user in node.users)
+        unused = all(_only_passes_on(user, node) for user in node.users)
         return None if unused else self._argument(position, fake)
 
     def _declare(self, position: int, kind: str, type: str, hint: str = "") -> Value:
@@ -198,8 +207,7 @@ class Translator:
                 env[node] = self._attribute(operator.attrgetter(str(node.target))(module))
             elif node.op not in ("placeholder", "output"):
                 raise ValueError(f"weft takes graphs of ATen ops, not {node.format_node()}")
-        outputs = fx.map_arg(module.graph.output_node().args[0], env.__getitem__)
-        outputs = list(outputs) if isinstance(outputs, list | tuple) else [outputs]
+        outputs = list(fx.map_arg(_outputs_of(module), env.__getitem__))
         return self.collectives.finish(outputs) if module is self.module else outputs
 
     def _attribute(self, value: Any) -> Any:

@@ -81,7 +81,7 @@ def test_training(randn):
 @dynamo_config.patch(capture_scalar_outputs=True)
 def test_positions_that_data_decide(randn, device):
     def fn(x, position):
-        y, i = x * 2, position.item()
+        y, i = x * 2, position.sum().item()
         return y, y.select(0, i), y[i:].sum(0)
 
     compiled = Compiled(fn)
@@ -93,7 +93,7 @@ def test_positions_that_data_decide(randn, device):
 def test_sizes_that_data_decide(randn, device):
     def fn(x, count):
         positive = x[x > 0]
-        n = count.item()
+        n = count.sum().item()
         torch._check(n >= 0)
         torch._check(n <= x.shape[0])
         return positive * 2, positive.sum(), x[:n].sum(0) + x.new_ones(n).sum()
