@@ -27,12 +27,6 @@ target_link_libraries(weft-codegen PRIVATE ${archives} stdc++ z zstd)
 # The build ID goes into the keys of cached kernels.
 target_link_options(weft-codegen INTERFACE LINKER:--build-id)
 
-# Only generated code calls glibc's vector math library, so the linker would think it unneeded.
-find_library(WEFT_LIBMVEC mvec)
-if(WEFT_LIBMVEC)
-  target_link_libraries(weft-codegen PRIVATE -Wl,--push-state,--no-as-needed,-lmvec,--pop-state)
-endif()
-
 find_file(WEFT_LIBDEVICE libdevice.10.bc DOC "The libdevice to embed; else it is found at run time"
           HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda /usr/lib/cuda
           PATH_SUFFIXES nvvm/libdevice)

@@ -12,10 +12,17 @@ static bool failed(LLVMErrorRef status, WeftRunError *error) {
   return true;
 }
 
-// Unlike ORC's own search of the process, dlsym sees the libraries that this one links even if it
-// was opened with RTLD_LOCAL, as Python does. It goes by its caller, so this is no tail call.
+// ORC's own search of the process would miss the libraries that this one links, if it was opened
+// with RTLD_LOCAL as Python does.
 void *jit_library_function(const char *name) {
-  void *volatile function = dlsym(RTLD_DEFAULT, name);
+  static const char *const LIBRARIES[] = {"libm.so.6", "libmvec.so.1", "libgcc_s.so.1"};
+  void *function = NULL;
+  for (size_t i = 0; i < WEFT_COUNT(LIBRARIES) && !function; i++) {
+    void *library = dlopen(LIBRARIES[i], RTLD_LAZY | RTLD_NODELETE);
+    if (!library) continue;
+    function = dlsym(library, name);
+    dlclose(library);
+  }
   return function;
 }
 

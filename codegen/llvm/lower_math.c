@@ -55,12 +55,17 @@ static LLVMValueRef lower_isnormal(const Site *site) {
                       compare_magnitude(site, LLVMRealOLT, INFINITY), "");
 }
 
-// pow in f64, which holds an i32 exactly
+// pow in f64. The sign is set apart, since a long exponent loses its parity as a float.
 static LLVMValueRef lower_fpowi(const Site *site) {
   const Build *b = site->b;
-  return target_math(b, "pow",
-                     VALUES(float_convert(b, site->args.items[0], WEFT_FLOAT_F64),
-                            float_from_int(b, site->args.items[1], true, WEFT_FLOAT_F64)));
+  LLVMValueRef base = float_convert(b, site->args.items[0], WEFT_FLOAT_F64);
+  LLVMValueRef exponent = site->args.items[1];
+  LLVMValueRef size = target_math(b, "pow",
+                                  VALUES(build_intrinsic(b, "llvm.fabs", VALUES(base)),
+                                         float_from_int(b, exponent, true, WEFT_FLOAT_F64)));
+  LLVMValueRef odd = LLVMBuildTrunc(b->ir, exponent, shaped_like(exponent, int_type(b, 1)), "");
+  return LLVMBuildSelect(b->ir, odd, build_intrinsic(b, "llvm.copysign", VALUES(size, base)), size,
+                         "");
 }
 
 // Squares and multiplies until no lane's exponent, read as unsigned, has a bit left.
