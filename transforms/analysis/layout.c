@@ -23,6 +23,7 @@ static Layout *create_within(const Geometry *g, WeftValue *shaped, const Layout 
   Layout *layout = create_for(g, shaped);
   layout->offset = whole->offset;
   layout->distinct = whole->distinct;
+  layout->whole = whole;
   return layout;
 }
 
@@ -109,6 +110,7 @@ const Layout *layout_of_memref(const Geometry *g, WeftValue *memref) {
 const Layout *layout_shifted(const Geometry *g, const Layout *layout, const WeftSize *amount) {
   if (weft_size_is(amount, 0)) return layout;
   Layout *shifted = weft_arena_copy(g->arena, layout, sizeof *layout);
+  shifted->whole = NULL;
   shifted->offset = weft_size_add(g->sizes, layout->offset, amount);
   return shifted;
 }
@@ -170,6 +172,7 @@ const Layout *layout_part(const Geometry *g, const Layout *whole, WeftValue *sha
 const Layout *layout_range(const Geometry *g, const Layout *whole, size_t axis, WeftMixed start,
                            WeftMixed end) {
   Layout *part = duplicate(g, whole);
+  part->whole = whole;
   const WeftSize *first = weft_size_of_mixed(g->sizes, start);
   advance(g, part, first, whole->strides[axis]);
   part->sizes[axis] = weft_size_sub(g->sizes, weft_size_of_mixed(g->sizes, end), first);
@@ -270,6 +273,7 @@ static const Layout *with_unit_axis(const Geometry *g, const Layout *layout, siz
   bool one_line = weft_size_is(layout->sizes[outer], 1);
   if (!one_line && !weft_size_proves_le(g->sizes, length, layout->strides[outer])) return NULL;
   Layout *matrix = duplicate(g, layout);
+  matrix->whole = layout;
   matrix->strides[inner] = weft_size_constant(g->sizes, 1);
   if (one_line) matrix->strides[outer] = length;
   return matrix;

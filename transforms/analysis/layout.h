@@ -6,6 +6,9 @@
 #include <weft/dialect/nd.h>
 #include <weft/sizes.h>
 
+// Longer chains of views are not followed, which keeps the time linear.
+enum { MOST_VIEWS = 16 };
+
 // What layouts are made with.
 typedef struct Geometry {
   WeftArena *arena;
@@ -17,6 +20,7 @@ typedef struct Layout {
   size_t rank;
   const WeftSize *offset, **sizes, **strides; // in elements
   bool distinct;                              // no two elements share an address
+  const struct Layout *whole;                 // one that it was cut or reshaped from, or NULL
 } Layout;
 
 // Layouts at offset 0 with the shape of a tensor, a memref or a future.

@@ -135,8 +135,14 @@ static bool is_static_part(const Layout *outer, const Layout *inner) {
   return rest == 0;
 }
 
+static bool is_made_from(const Layout *layout, const Layout *source) {
+  for (int steps = 0; layout && steps < MOST_VIEWS; steps++, layout = layout->whole)
+    if (layout_equal(layout, source)) return true;
+  return false;
+}
+
 bool layout_covers(const Geometry *g, const Layout *outer, const Layout *inner) {
-  if (layout_equal(outer, inner) || layout_is_empty(inner)) return true;
+  if (layout_is_empty(inner) || is_made_from(inner, outer)) return true;
   if (has_gaps(g, outer)) return is_static_part(outer, inner);
   const WeftSize *start = distance(g, outer, inner);
   const WeftSize *end = weft_size_add(g->sizes, start, layout_span_bytes(g, inner));

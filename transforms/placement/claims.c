@@ -52,6 +52,7 @@ static bool contents_are_dead(Planner *p, const Resident *resident, const Claim 
 
 // Whether the op can do without this operand once it starts to write.
 static bool gives_way(Planner *p, const Resident *resident, const Claim *claim, WeftUse *use) {
+  if (*planner_operand(p, use)) return true; // it has been copied for this use already
   if (!place_equal(resident->place, claim->place)) return false;
   if (use == claim->base) return true;
   bool is_filled_first =
@@ -80,7 +81,7 @@ static bool tensor_is_in_the_way(Planner *p, const Resident *resident, const Cla
   return next && !is_replaced_anyway(p, resident, claim, next);
 }
 
-static bool can_move(const Resident *resident) { return resident->kind <= RESIDENT_SHARED; }
+static bool can_move(const Resident *resident) { return resident->kind <= RESIDENT_TWIN; }
 
 static bool must_move(Planner *p, const Resident *resident, const Claim *claim, bool is_crowded) {
   bool is_needed = resident->kind == RESIDENT_TENSOR ? tensor_is_in_the_way(p, resident, claim)
@@ -118,7 +119,7 @@ static bool outlives_deadline(const Resident *resident, const Claim *claim) {
 }
 
 static Cost cost_to_move(Planner *p, Resident *resident, const Claim *claim) {
-  if (!must_move(p, resident, claim, false)) return free_of_cost;
+  if (resident->kind == RESIDENT_TWIN || !must_move(p, resident, claim, false)) return free_of_cost;
   // Earlier ops of the loop already count on finding it where it is.
   if (point_outer_loop(claim->point, resident->life->block))
     return (Cost){COST_IMPOSSIBLE, "its old value is read again in the next iteration"};

@@ -22,8 +22,7 @@ static void plan_view(Planner *p, WeftOp *op) {
   *place = place_of(p, input);
   const Layout *layout = layout_through_view(p->g, (*place)->layout, op);
   if (!layout) {
-    const char *reason = "its strides cannot express the new shape";
-    planner_copy_operand(p, op->operands, layout_row_major(p->g, input), reason);
+    planner_use_twin(p, op->operands, "its strides cannot express the new shape");
     layout = layout_through_view(p->g, (*place)->layout, op);
   }
   planner_settle(p, result, place_create(p, (*place)->storage, layout));
@@ -40,25 +39,29 @@ static void plan_write(Planner *p, const Point *point) {
   planner_copy(p, point, (Copy){place_of(p, use->value), target, reason, use});
 }
 
-// Why a memref that is never written cannot simply be the tensor's memory; NULL if it can.
-static const char *reason_not_to_share(Planner *p, const Request *request) {
-  const Place *place = place_of(p, request->base->value);
-  if (request->is_whole && !place_is_whole(p, place)) return "a result must be fresh memory";
+// Why a memref that is never written cannot simply be `place`; NULL if it can.
+static const char *reason_not_to_share(Planner *p, const Request *request, const Place *place) {
   if (!layout_same_strides(request->exact, place->layout))
     return "it does not have the layout that is needed";
+  if (request->is_whole && !place_is_whole(p, place)) return "a result must be fresh memory";
   if (request->starts_allocation && !place_starts_allocation(place))
     return "a custom op must find it at the start of its storage";
   return NULL;
 }
 
-static const char *reason_to_copy(Planner *p, const Request *request, const Memory *memory) {
-  WeftOp *op = request->point->op;
+// Returns NULL, and sets the reason to copy, if there is no place to share.
+static const Place *share(Planner *p, Request *request) {
+  const Place *own = place_of(p, request->base->value), *twin = planner_twin(p, request->base);
+  if (!(request->copy_reason = reason_not_to_share(p, request, own))) return own;
+  return twin && !reason_not_to_share(p, request, twin) ? twin : NULL;
+}
+
+static const char *reason_to_copy(const WeftOp *op, const Memory *memory) {
   if (weft_op_is(op, &weft_nd_clone_op)) {
     const WeftAttr *reason = weft_op_attr(op, WEFT_CLONE_REASON);
     return reason ? reason->string.data : "the program asks for a clone";
   }
-  if (memory->is_untracked) return "the memref passes through a region or an unknown op";
-  return memory->is_written ? NULL : reason_not_to_share(p, request);
+  return memory->is_untracked ? "the memref passes through a region or an unknown op" : NULL;
 }
 
 static void plan_to_memref(Planner *p, const Point *point) {
@@ -69,12 +72,13 @@ static void plan_to_memref(Planner *p, const Point *point) {
                      .exact = contract_exact_layout(p->g, memref),
                      .until = memory->life.last,
                      .base = point->op->operands,
+                     .copy_reason = reason_to_copy(point->op, memory),
                      .starts_allocation = memory->is_exposed,
                      .is_whole = memory->is_returned};
   if (!memory->is_untracked) request.wish = planner_state(p, memref)->wish;
-  request.copy_reason = reason_to_copy(p, &request, memory);
-  bool is_shared = !memory->is_written && !request.copy_reason;
-  const Place *place = is_shared ? place_of(p, request.base->value) : planner_choose(p, &request);
+  const Place *place = memory->is_written || request.copy_reason ? NULL : share(p, &request);
+  bool is_shared = place != NULL;
+  if (!is_shared) place = planner_choose(p, &request);
 
   // Strides that address nothing are those that the op states, too.
   const Layout *layout = layout_shifted(p->g, request.exact, place->layout->offset);
@@ -112,8 +116,7 @@ static void locate_operand(Planner *p, WeftUse *use) {
   const Place **operand = planner_operand(p, use), *place = *operand = place_of(p, use->value);
   const Layout *layout = form_fit(p->g, contract_operand_form(use), place->layout);
   if (!layout)
-    planner_copy_operand(p, use, layout_row_major(p->g, use->value),
-                         "it does not have the layout that is needed");
+    planner_use_twin(p, use, "it does not have the layout that is needed");
   else if (layout != place->layout)
     *operand = place_create(p, place->storage, layout);
 }

@@ -25,6 +25,7 @@ typedef struct State {
   Wish wish;
   const Place *place;   // where it is now; for a memref, only if it is a root
   Resident *resident;   // its entry there
+  Resident *twin;       // a row-major copy that an earlier use needed, or NULL
   const Place *carried; // where a loop's argument is when an iteration starts
   const Place *pinned;  // the same, if that is one place in all iterations
 } State;
@@ -76,6 +77,7 @@ typedef enum {
   RESIDENT_TENSOR,    // can be saved elsewhere at any time
   RESIDENT_HELD,      // a collective's input, which can be copied before the start
   RESIDENT_SHARED,    // a memref that is never written, and can be made a copy after all
+  RESIDENT_TWIN,      // a second copy of a tensor, which can be forgotten
   RESIDENT_MEMORY,    // any other memref; it stays, but its contents may be dead
   RESIDENT_IN_FLIGHT, // a collective's output
   RESIDENT_RESERVED,  // spoken for by the op that is being planned
@@ -100,13 +102,18 @@ void planner_settle(Planner *p, WeftValue *value, const Place *place);
 void planner_bind(Planner *p, WeftValue *root, const Place *place, ResidentKind kind);
 void planner_reserve(Planner *p, const Point *point, const Place *place);
 
+// The place of a row-major copy that this operand can use, or NULL.
+const Place *planner_twin(Planner *p, const WeftUse *use);
+// Makes such a copy the operand's place, and offers a new one to later uses.
+void planner_use_twin(Planner *p, WeftUse *use, const char *reason);
+
 // Forgets the residents that cannot be needed at `point` or after.
 void storage_prune(Storage *home, const Point *point);
 // Whether the op at `point`, or one that can follow, needs the resident.
 bool resident_is_needed(const Resident *resident, const Point *point);
 // Whether a tensor resident is a view of one that this scan chose to move, and can follow it.
 bool resident_follows_source(Planner *p, const Resident *resident);
-// Gives a tensor, held or shared resident memory of its own, before `point` runs.
+// Gives a tensor, held or shared resident memory of its own before `point` runs, or forgets a twin.
 void resident_evict(Planner *p, Resident *resident, const Point *point, WeftUse *for_use);
 
 // claims.c

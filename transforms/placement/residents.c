@@ -50,6 +50,26 @@ void planner_reserve(Planner *p, const Point *point, const Place *place) {
   resident_add(p, (Resident){RESIDENT_RESERVED, place, .last = point->position});
 }
 
+// Not in a loop, where a later op could overwrite it for the next iteration.
+const Place *planner_twin(Planner *p, const WeftUse *use) {
+  const Resident *twin = planner_state(p, use->value)->twin;
+  bool is_usable =
+      twin && !twin->is_gone && !point_outer_loop(planner_point(p, use->user), twin->life->block);
+  return is_usable ? twin->place : NULL;
+}
+
+void planner_use_twin(Planner *p, WeftUse *use, const char *reason) {
+  const Place *twin = planner_twin(p, use), **operand = planner_operand(p, use);
+  if (twin) {
+    *operand = twin;
+    return;
+  }
+  planner_copy_operand(p, use, layout_row_major(p->g, use->value), reason);
+  const Life *life = &liveness_tensor(p->liveness, use->value)->life;
+  if (use->user->block == life->block)
+    planner_state(p, use->value)->twin = resident_add(p, (Resident){RESIDENT_TWIN, *operand, life});
+}
+
 void storage_prune(Storage *home, const Point *point) {
   size_t kept = 0;
   WEFT_FOR_EACH (it, home->residents)
@@ -125,6 +145,6 @@ void resident_evict(Planner *p, Resident *resident, const Point *point, WeftUse 
     evict_tensor(p, resident, point, for_use);
   else if (resident->kind == RESIDENT_HELD)
     evict_held(p, resident, for_use);
-  else
+  else if (resident->kind == RESIDENT_SHARED)
     evict_shared(p, resident);
 }

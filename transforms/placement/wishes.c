@@ -5,9 +5,6 @@
 #include <weft/dialect/func.h>
 #include <weft/dialect/kernel.h>
 
-// Longer chains of views are not followed, which keeps the time linear.
-enum { MOST_STEPS = 16 };
-
 typedef enum {
   GOAL_WRITE,  // the target of `op`
   GOAL_INSERT, // the slice of its base that `op` replaces
@@ -28,7 +25,7 @@ struct Goal {
 
 static const Goal *create_goal(Planner *p, Goal goal) {
   if (goal.kind >= GOAL_VIEW) {
-    if (!goal.next || goal.next->steps == MOST_STEPS) return NULL;
+    if (!goal.next || goal.next->steps == MOST_VIEWS) return NULL;
     goal.steps = goal.next->steps + 1;
   }
   return weft_arena_copy(p->arena, &goal, sizeof goal);
