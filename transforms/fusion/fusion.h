@@ -139,6 +139,8 @@ static inline Item *fusion_producer(const Fusion *f, const WeftValue *value) {
 void fusion_find_items(Fusion *f);
 // Whether the op makes a tensor of no other, so that every kernel computes it for itself.
 bool fusion_is_generator(const WeftOp *op);
+// Whether the use puts its tensor into a memref that is no other use's.
+bool fusion_fixes_place(const WeftUse *use);
 int64_t fusion_typical_elements(const Fusion *f, WeftValue *tensor);
 
 // roots.c
@@ -152,6 +154,8 @@ Items fusion_link(Fusion *f, Item *item);
 
 // groups.c
 void fusion_form_groups(Fusion *f);
+// Of a group with this item alone.
+GroupKind fusion_kind_of(const Fusion *f, const Item *item);
 typedef WEFT_ARRAY(Group *) Groups;
 Groups fusion_kernels_in_order(const Fusion *f);
 

@@ -225,7 +225,7 @@ static void form_batches(Fusion *f) {
 
 //===--- The whole block -------------------------------------------------------------------===//
 
-static GroupKind find_kind(const Fusion *f, const Item *item) {
+GroupKind fusion_kind_of(const Fusion *f, const Item *item) {
   const WeftOp *op = item->op;
   if (item->stays) return GROUP_OUTSIDE;
   if (item->role == ROLE_REDUCE) return GROUP_REDUCE;
@@ -238,7 +238,7 @@ static GroupKind find_kind(const Fusion *f, const Item *item) {
 
 static void create_group(Fusion *f, Item *item) {
   Group *group = item->group = WEFT_NEW(f->arena, Group);
-  *group = (Group){find_kind(f, item), {f->arena}, {f->arena}, {f->arena}, {item->index}};
+  *group = (Group){fusion_kind_of(f, item), {f->arena}, {f->arena}, {f->arena}, {item->index}};
   WEFT_PUSH(&group->roots, item);
   if (item->stays) return (void)(group->op = item->op);
   WeftValue *domain = weft_op_result(item->op, 0);

@@ -28,6 +28,11 @@ bool fusion_is_generator(const WeftOp *op) {
   return weft_op_is(op, &weft_nd_iota_op);
 }
 
+bool fusion_fixes_place(const WeftUse *use) {
+  return weft_op_is(use->user, &weft_nd_write_op) || weft_op_is(use->user, &weft_nd_to_memref_op) ||
+         weft_op_is(use->user, &weft_func_return_op);
+}
+
 // Whether the tensor will be computed, rather than found in memory that could be updated.
 static bool is_computed(const Fusion *f, WeftValue *tensor) {
   for (int depth = 0; depth < CHEAP_OPS; depth++) {

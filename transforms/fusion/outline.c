@@ -3,7 +3,17 @@
 
 #include <stdlib.h>
 
+enum { MAX_OUTPUTS = 400 };
+
 typedef WEFT_ARRAY(WeftValue *) Values;
+
+// A result of a kernel stands for a root's value: in one use of it, or else in all that are left.
+typedef struct {
+  WeftValue *value;
+  WeftUse *use;
+} Output;
+
+typedef WEFT_ARRAY(Output) Outputs;
 
 typedef struct {
   const Fusion *f;
@@ -11,7 +21,8 @@ typedef struct {
   Items members;
   WeftMap seen;  // the members
   WeftMap inner; // for each value outside, the one in the body
-  Values inputs, outputs;
+  Values inputs;
+  Outputs outputs;
   WeftBuilder body;
 } Outline;
 
@@ -46,6 +57,17 @@ static WeftValue *import(Outline *o, const WeftUse *use) {
   return inner;
 }
 
+// A value that must end up in several memrefs is stored in each, which spares the copies.
+static void add_outputs(Outline *o, const Item *item, WeftValue *value) {
+  bool is_taken = false, can_repeat = fusion_kind_of(o->f, item) <= GROUP_REDUCE;
+  WEFT_FOR_USES (use, value) {
+    if (!can_repeat || !fusion_fixes_place(use) || o->outputs.count > MAX_OUTPUTS) continue;
+    if (is_taken) WEFT_PUSH(&o->outputs, (Output){value, use});
+    is_taken = true;
+  }
+  WEFT_PUSH(&o->outputs, (Output){value});
+}
+
 static void clone_member(Outline *o, const Item *item) {
   WeftArena *arena = o->f->arena;
   WeftValue **operands = WEFT_NEW_ARRAY(arena, WeftValue *, item->op->num_operands);
@@ -58,8 +80,7 @@ static void clone_member(Outline *o, const Item *item) {
   for (size_t i = 0; i < clone->num_operands; i++) weft_op_set_operand(clone, i, operands[i]);
   for (size_t i = 0; i < clone->num_results; i++) {
     weft_map_put(&o->inner, weft_op_result(item->op, i), weft_op_result(clone, i));
-    if (item->escapes && item->group == o->group)
-      WEFT_PUSH(&o->outputs, weft_op_result(item->op, i));
+    if (item->escapes && item->group == o->group) add_outputs(o, item, weft_op_result(item->op, i));
   }
 }
 
@@ -77,8 +98,7 @@ static void sum_costs(const Outline *o, WeftOp *fused) {
     weft_op_set_named_attr(fused, "weft.cost", weft_attr_float(weft_type_f64(o->f->ctx), total));
 }
 
-// Returns the values that the kernel's results stand for.
-static Values build_kernel(const Fusion *f, Group *group) {
+static Outputs build_kernel(const Fusion *f, Group *group) {
   WeftArena *arena = f->arena;
   Outline o = {f, group, {arena}, {arena}, {arena}, {arena}, {arena}};
   WEFT_FOR_EACH (root, group->roots) collect(&o, *root);
@@ -88,7 +108,7 @@ static Values build_kernel(const Fusion *f, Group *group) {
   WEFT_FOR_EACH (member, o.members) clone_member(&o, *member);
 
   Values yielded = {arena};
-  WEFT_FOR_EACH (output, o.outputs) WEFT_PUSH(&yielded, weft_map_value(&o.inner, *output));
+  WEFT_FOR_EACH (output, o.outputs) WEFT_PUSH(&yielded, weft_map_value(&o.inner, output->value));
   WeftValues results = {yielded.items, yielded.count};
   WEFT_BUILD(&o.body, weft_kernel_yield_op, .operands = results);
 
@@ -121,14 +141,21 @@ static void add_edges(const Group *group) {
       weft_edge_add(link->from->group->op, group->op);
 }
 
+static void redirect_uses(Outputs outputs, const WeftOp *kernel) {
+  for (size_t i = 0; i < outputs.count; i++) {
+    if (outputs.items[i].use)
+      weft_use_set(outputs.items[i].use, weft_op_result(kernel, i));
+    else
+      weft_value_replace_uses(outputs.items[i].value, weft_op_result(kernel, i));
+  }
+}
+
 size_t fusion_outline(Fusion *f) {
   mark_escapes(f);
   Groups kernels = fusion_kernels_in_order(f);
-  Values *replaced = WEFT_NEW_ARRAY(f->arena, Values, kernels.count);
+  Outputs *replaced = WEFT_NEW_ARRAY(f->arena, Outputs, kernels.count);
   for (size_t i = 0; i < kernels.count; i++) replaced[i] = build_kernel(f, kernels.items[i]);
-  for (size_t i = 0; i < kernels.count; i++)
-    for (size_t j = 0; j < replaced[i].count; j++)
-      weft_value_replace_uses(replaced[i].items[j], weft_op_result(kernels.items[i]->op, j));
+  for (size_t i = 0; i < kernels.count; i++) redirect_uses(replaced[i], kernels.items[i]->op);
   for (const Item *item = f->items + f->count; item-- != f->items;) {
     if (group_led_by(item)) add_edges(item->group);
     if (item->stays) continue;

@@ -119,12 +119,27 @@ static WeftValue *column_of(const Grid *g, WeftValue *vector) {
   return code_add(g->k, g->head, code_scale(g->k, vector, lanes));
 }
 
+// Whether every thread of every block has slot `index`, in each of its trips.
+static bool always_exists(const Grid *g, int index) {
+  const Schedule *s = g->s;
+  int64_t columns, team, share, splits;
+  if (s->hides_length || !weft_size_is_constant(g->nest->extent[VAR_COLUMN], &columns) ||
+      !weft_size_is_constant(s->team, &team) || !weft_size_is_constant(s->share, &share) ||
+      !weft_size_is_constant(s->splits, &splits))
+    return false;
+  int lanes = schedule_runs_across(s) ? 1 : s->lanes->count;
+  int64_t vectors = (columns - (s->lanes->peeled ? lanes - 1 : 0)) / lanes;
+  int64_t last_share = WEFT_MIN(vectors - (splits - 1) * share, share), trip = team * s->slots;
+  if (s->residence == IN_REGISTERS) return (index + 1) * team <= last_share;
+  return !s->lanes->peeled && share % trip == 0 && last_share % trip == 0;
+}
+
 Slots grid_trip(const Grid *g, Slot *row, WeftValue *vector, WeftValue *mask, bool is_inside) {
   Kernel *k = g->k;
   Slots slots = {k->host->arena};
   for (int i = 0; i < g->s->slots; i++) {
     WeftValue *own = code_add(k, vector, code_scale(k, g->step, i));
-    WeftValue *exists = is_inside && !i ? NULL : code_less(k, own, g->end);
+    WeftValue *exists = (is_inside && !i) || always_exists(g, i) ? NULL : code_less(k, own, g->end);
     exists = code_and(k, exists, is_inside ? NULL : mask);
     WEFT_PUSH(&slots, slot_in_row(row, g->s->lanes, column_of(g, own), exists));
   }
