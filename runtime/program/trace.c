@@ -2,6 +2,8 @@
 #include "comm/lane.h"
 #include "program/nvtx.h"
 
+#include <weft/support/timeline.h>
+
 // The row of the picture that shows one communicator.
 typedef struct Track {
   WeftCommunicator *group;
@@ -12,7 +14,8 @@ typedef struct Track {
 
 typedef struct Span {
   WeftTrace *trace;
-  char *name, *location;
+  char *name;
+  int64_t live_bytes;
   int track; // 0 for compute
   DeviceEvent *begin, *end;
   bool complete;
@@ -44,7 +47,7 @@ void weft_trace_destroy(WeftTrace *trace) {
     if (span->begin) device->ops->destroy_event(device, span->begin);
     if (span->end) device->ops->destroy_event(device, span->end);
     free(span->name);
-    free(span->location);
+
     free(span);
   }
   for (Track *track = trace->tracks, *next; track; track = next) {
@@ -68,11 +71,14 @@ WeftStatus trace_begin(WeftTrace *trace, const char *name, const char *location,
   WeftDevice *device = trace->device;
   Span *span = allocate_zeroed(1, sizeof *span, error);
   if (!span) return WEFT_FAILED;
-  *span = (Span){trace, strdup(name), strdup(location ?: "")};
+  *span = (Span){trace, .live_bytes = trace->live_bytes};
   *(trace->last ? &trace->last->next : &trace->first) = span;
   trace->last = span;
   trace->span_count++;
-  if (!span->name || !span->location) return fail_out_of_memory(error);
+  if (asprintf(&span->name, "%s%s%s", name, location ? " at " : "", location ?: "") < 0) {
+    span->name = NULL;
+    return fail_out_of_memory(error);
+  }
   WEFT_TRY(device->ops->create_event(device, true, &span->begin, error));
   WEFT_TRY(device->ops->create_event(device, true, &span->end, error));
   WEFT_TRY(device->ops->record_event(device, span->begin, stream, error));
@@ -187,43 +193,17 @@ WeftStatus weft_trace_finish(WeftTrace *trace, WeftTraceSummary *summary, WeftRu
   return status;
 }
 
-static void write_json_string(FILE *stream, const char *text) {
-  fputc('"', stream);
-  for (; *text; text++) {
-    unsigned char c = *text;
-    if (c < ' ' || c == '"' || c == '\\')
-      fprintf(stream, "\\u%04x", c);
-    else
-      fputc(c, stream);
-  }
-  fputc('"', stream);
-}
-
-static void write_track_name(FILE *stream, int rank, int track) {
-  fprintf(stream,
-          "{\"ph\": \"M\", \"name\": \"thread_name\", \"pid\": %d, \"tid\": %d, "
-          "\"args\": {\"name\": \"%s\"}}",
-          rank, track, track ? "communication" : "compute");
-}
-
 void weft_trace_write(const WeftTrace *trace, int rank, FILE *stream) {
-  fputs("{\"traceEvents\": [\n", stream);
-  write_track_name(stream, rank, 0);
-  for (const Track *track = trace->tracks; track; track = track->next) {
-    fputs(",\n", stream);
-    write_track_name(stream, rank, track->number);
-  }
+  WeftTimeline timeline = {stream, rank};
+  weft_timeline_name_process(&timeline, "measured");
+  weft_timeline_name_track(&timeline, 0, "compute");
+  for (const Track *track = trace->tracks; track; track = track->next)
+    weft_timeline_name_track(&timeline, track->number, "communication");
   for (const Span *span = trace->first; span; span = span->next) {
     if (!span->complete) continue;
-    fputs(",\n{\"ph\": \"X\", \"name\": ", stream);
-    write_json_string(stream, span->name);
-    // Whole nanoseconds, because a decimal point would follow the embedder's locale.
-    fprintf(stream, ", \"pid\": %d, \"tid\": %d, \"ts\": %.0fe-3, \"dur\": %.0fe-3", rank,
-            span->track, span->begin_seconds * 1e9,
-            (span->end_seconds - span->begin_seconds) * 1e9);
-    fputs(", \"args\": {\"location\": ", stream);
-    write_json_string(stream, span->location);
-    fputs("}}", stream);
+    double begin = span->begin_seconds * 1e6;
+    weft_timeline_span(&timeline, span->track, span->name, begin, span->end_seconds * 1e6);
+    if (!span->track) weft_timeline_counter(&timeline, "allocated bytes", begin, span->live_bytes);
   }
-  fputs("\n]}\n", stream);
+  weft_timeline_end(&timeline);
 }

@@ -1,0 +1,8 @@
+if(TARGET weft-compiler)
+  file(GLOB sources CONFIGURE_DEPENDS *.c)
+  find_package(OpenMP REQUIRED COMPONENTS C)
+  add_executable(weft-run ${sources})
+  target_link_libraries(weft-run PRIVATE weft-compiler OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
+  target_link_options(weft-run PRIVATE LINKER:--unresolved-symbols=ignore-all)
+  install(TARGETS weft-run)
+endif()
