@@ -75,10 +75,13 @@ static bool is_viewed_by(const WeftValue *view, const WeftOp *op) {
 }
 
 // Whether a use of a saved value must see the copy. Views follow it, unless they lead to the call.
-static bool reads_saved(const Reinplace *r, const WeftUse *use, const WeftUse *mutated) {
+static bool reads_saved(const Reinplace *r, const WeftUse *use, const Copy *copy) {
+  const WeftUse *mutated = copy->for_use;
   const Point *point = point_of(r, use->user);
   if (!point || use == mutated || weft_op_is(use->user, &weft_nd_dim_op)) return false;
   if (layout_can_view(use->user)) return !is_viewed_by(mutated->value, use->user);
+  const Place *place = r->placement.steps[point->position].operands[weft_use_index(use)];
+  if (place && place->storage == copy->from->storage) return false; // in another branch
   return point->position >= point_of(r, mutated->user)->position;
 }
 
@@ -91,7 +94,7 @@ static void save(Reinplace *r, WeftOp *op, const Copy *copy) {
   WEFT_ARRAY(WeftUse *) readers = {r->pass->scratch};
   WeftOp *first = op;
   WEFT_FOR_USES (use, value) {
-    if (!reads_saved(r, use, copy->for_use)) continue;
+    if (!reads_saved(r, use, copy)) continue;
     WEFT_PUSH(&readers, use);
     WeftOp *user = weft_op_ancestor_in(use->user, weft_value_block(value));
     if (first->block != user->block || weft_op_is_before(user, first)) first = user;

@@ -33,7 +33,10 @@ static void plan_view(Planner *p, WeftOp *op) {
 static void plan_write(Planner *p, const Point *point) {
   WeftUse *use = &point->op->operands[WEFT_WRITE_VALUE];
   const Place *target = place_of_memref(p, weft_op_operand(point->op, WEFT_WRITE_TO));
-  if (place_equal(place_of(p, use->value), target)) return;
+  if (place_equal(place_of(p, use->value), target)) {
+    *planner_operand(p, use) = target;
+    return;
+  }
   claim_take(p, &(Claim){point, target, target->layout, use, .until = point->position});
   const char *reason = "the value could not be computed in the memref that it is written to";
   planner_copy(p, point, (Copy){place_of(p, use->value), target, reason, use});
@@ -271,7 +274,7 @@ Placement placement_create(const Liveness *liveness) {
   Planner p = {liveness, &liveness->geometry,
                arena,    create_steps(arena, &liveness->timeline),
                {arena},  {arena},
-               {arena}};
+               {arena},  {arena}};
   planner_collect_wishes(&p);
   WeftBlock *body = weft_op_body(liveness->timeline.function, 0);
   WEFT_FOR_EACH (argument, weft_block_arguments(body))

@@ -26,9 +26,15 @@ typedef struct State {
   const Place *place;   // where it is now; for a memref, only if it is a root
   Resident *resident;   // its entry there
   Resident *twin;       // a row-major copy that an earlier use needed, or NULL
+  const Place *spare;   // where another branch had it saved, before they parted; or NULL
   const Place *carried; // where a loop's argument is when an iteration starts
   const Place *pinned;  // the same, if that is one place in all iterations
 } State;
+
+typedef struct Eviction {
+  WeftValue *value;
+  const Place *from;
+} Eviction;
 
 typedef struct Planner {
   const Liveness *liveness;
@@ -36,9 +42,10 @@ typedef struct Planner {
   WeftArena *arena;
   Step *steps;
   WeftMap states;
-  WeftMap origins;     // from each Memory to the State of the root that was placed first
-  WeftMap owned_exits; // the operands that hand their storage over to a region or its op
-  uint32_t scan;       // counts the looks at a storage's residents
+  WeftMap origins;                // from each Memory to the State of the root that was placed first
+  WeftMap owned_exits;            // the operands that hand their storage over to a region or its op
+  WEFT_ARRAY(Eviction) evictions; // of tensors, so far
+  uint32_t scan;                  // counts the looks at a storage's residents
 } Planner;
 
 // places.c
@@ -115,6 +122,11 @@ bool resident_is_needed(const Resident *resident, const Point *point);
 bool resident_follows_source(Planner *p, const Resident *resident);
 // Gives a tensor, held or shared resident memory of its own before `point` runs, or forgets a twin.
 void resident_evict(Planner *p, Resident *resident, const Point *point, WeftUse *for_use);
+
+// What one branch overwrote is intact when the next starts. Both take the count of evictions before
+// the op: the first goes between its branches, and the second after the last.
+void planner_undo_evictions(Planner *p, const Point *point, size_t first);
+void planner_redo_evictions(Planner *p, size_t first);
 
 // claims.c
 

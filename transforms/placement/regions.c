@@ -229,15 +229,20 @@ void planner_plan_regions(Planner *p, const Point *point) {
     enter_loop(p, point);
   else
     locate_operands(p, point);
+  size_t evictions = p->evictions.count;
   for (size_t i = 0; i < op->num_regions; i++) {
     WeftBlock *body = weft_op_body(op, i);
     if (!body) continue;
+    if (!point->is_loop) planner_undo_evictions(p, point, evictions);
     WEFT_FOR_EACH (argument, weft_block_arguments(body))
       if (value_is_tensor(*argument) && !planner_state(p, *argument)->place)
         join(p, *argument, point);
     planner_plan_block(p, body);
   }
-  if (point->is_loop) leave_loop(p, point);
+  if (point->is_loop)
+    leave_loop(p, point);
+  else
+    planner_redo_evictions(p, evictions);
   WEFT_FOR_EACH (result, weft_op_results(op))
     if (value_is_tensor(result)) join(p, result, point);
 }

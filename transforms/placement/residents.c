@@ -108,15 +108,19 @@ static const Place *save(Planner *p, const Point *point, Copy copy) {
 // The copy stands in the tensor's own block, so that it comes before all the uses that are left.
 static void evict_tensor(Planner *p, Resident *resident, const Point *point, WeftUse *for_use) {
   WeftValue *value = resident->value;
-  const Place *place =
-      resident_follows_source(p, resident) ? place_of_view(p, weft_value_op(value)) : NULL;
+  State *state = planner_state(p, value);
+  const Place *place = state->spare;
+  state->spare = NULL;
+  WEFT_PUSH(&p->evictions, (Eviction){value, resident->place});
+  if (!place && resident_follows_source(p, resident))
+    place = place_of_view(p, weft_value_op(value));
   if (!place) {
     const char *reason = "the value is still needed after its memory is overwritten";
     place = save(p, point_ancestor_in(point, resident->life->block),
                  (Copy){resident->place, NULL, reason, for_use, value});
   }
   move_in(p, value, place);
-  planner_state(p, value)->resident->scan = p->scan;
+  state->resident->scan = p->scan;
 }
 
 static void evict_held(Planner *p, Resident *resident, WeftUse *for_use) {
@@ -147,4 +151,31 @@ void resident_evict(Planner *p, Resident *resident, const Point *point, WeftUse 
     evict_held(p, resident, for_use);
   else if (resident->kind == RESIDENT_SHARED)
     evict_shared(p, resident);
+}
+
+static void relocate(Planner *p, WeftValue *value, const Place *place) {
+  planner_state(p, value)->resident->is_gone = true;
+  move_in(p, value, place);
+}
+
+void planner_undo_evictions(Planner *p, const Point *point, size_t first) {
+  for (size_t i = p->evictions.count; i-- > first;) {
+    Eviction eviction = p->evictions.items[i];
+    State *state = planner_state(p, eviction.value);
+    if (liveness_tensor(p->liveness, eviction.value)->birth->position > point->position) continue;
+    if (!state->spare) {
+      state->spare = state->place;
+      resident_add(p, (Resident){RESIDENT_RESERVED, state->spare, .last = point->last});
+    }
+    relocate(p, eviction.value, eviction.from);
+  }
+}
+
+void planner_redo_evictions(Planner *p, size_t first) {
+  for (size_t i = first; i < p->evictions.count; i++) {
+    WeftValue *value = p->evictions.items[i].value;
+    State *state = planner_state(p, value);
+    if (state->spare) relocate(p, value, state->spare);
+    state->spare = NULL;
+  }
 }

@@ -145,7 +145,7 @@ func.func @columns_do_not_overlap(%x: memref<4x6xf32>) {
 
 // CHECK-LABEL: func @results_are_fresh(
 // CHECK-COUNT-3: nd.alloc
-// CHECK-COUNT-2: weft.copy
+//       CHECK:   kernel.fused (%arg0) {{.*}}weft.copy = "a result must be fresh and row-major"
 func.func @results_are_fresh(%x: tensor<8xf32>) -> (tensor<8xf32>, tensor<8xf32>, tensor<8xf32>) {
   %t = arith.negf %x : tensor<8xf32>
   return %t, %t, %x : tensor<8xf32>, tensor<8xf32>, tensor<8xf32>

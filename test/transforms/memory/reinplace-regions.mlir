@@ -233,3 +233,36 @@ func.func @edges_in_a_branch_in_a_loop(%x: memref<8xf32>, %p: i1 {weft.input = t
   nd.write %r#0 to %x : memref<8xf32>
   return
 }
+
+// -----
+
+hop.custom_op @square(x = mut %x: memref<8xf32>) {
+  %old = nd.read %x : memref<8xf32>
+  %new = arith.mulf %old, %old : tensor<8xf32>
+  nd.write %new to %x : memref<8xf32>
+}
+
+// One clone of the old value serves all three paths, which leave the new one in %x.
+// CHECK-LABEL: func @written_back_and_read_after_the_branches(
+//       CHECK:   nd.clone
+//       CHECK:   hop.cond
+//  COPY-LABEL: func @written_back_and_read_after_the_branches(
+//        COPY:   weft.copy
+func.func @written_back_and_read_after_the_branches(%x: memref<8xf32>, %p: i1 {weft.input = false},
+                                                    %q: i1 {weft.input = true}) -> tensor<8xf32> {
+  %t0 = nd.read %x : memref<8xf32>
+  %r = hop.cond %p : i1 -> (tensor<8xf32>) {
+    %new = hop.auto_functionalized_v2 @square(x = base 0) bases(%t0) : (tensor<8xf32>) -> tensor<8xf32>
+    hop.yield %new : tensor<8xf32>
+  } else {
+    %inner = hop.cond %q : i1 -> (tensor<8xf32>) {
+      %new = hop.auto_functionalized_v2 @square(x = base 0) bases(%t0) : (tensor<8xf32>) -> tensor<8xf32>
+      hop.yield %new : tensor<8xf32>
+    } else {
+      hop.yield %t0 : tensor<8xf32>
+    }
+    hop.yield %inner : tensor<8xf32>
+  }
+  nd.write %r to %x : memref<8xf32>
+  return %t0 : tensor<8xf32>
+}
