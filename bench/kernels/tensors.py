@@ -98,8 +98,8 @@ class Tensor:
         text = f"arith.{op} {self.name} : {self.type} to {target}"
         return self.program.define(text, self.shape, dtype)
 
-    def greater(self, other: Tensor | float) -> Tensor:
-        op = "arith.cmpf ogt," if is_float(self.dtype) else "arith.cmpi sgt,"
+    def compare(self, predicate: str, other: Tensor | float) -> Tensor:
+        op = f"arith.cmp{'f' if is_float(self.dtype) else 'i'} {predicate},"
         text = f"{op} {self.name}, {self.like(other).name} : {self.type}"
         return self.program.define(text, self.shape, "i1")
 

@@ -121,8 +121,8 @@ def cross_entropy(p: Program, rows: Size, columns: Size, dtype: str) -> None:
 def cross_entropy_backward(p: Program, rows: Size, columns: Size, dtype: str) -> None:
     x = wide(p, dtype, rows, columns)
     maximum, log_total = (x.spread(p.input([rows], "f32"), 1) for _ in range(2))
-    label = labels(p, rows, columns)
-    grad = x.like(0).scatter("set", 1, label, p.full(label.shape, -1, "f32")) * p.input([], "f32")
+    is_label = p.iota(1, x.shape, "i64").compare("eq", labels(p, rows, columns))
+    grad = is_label.select(x.like(p.input([], "f32")), x.like(0))
     probability = (x - maximum - log_total).apply("math.exp")
     p.output((grad - probability * x.spread(grad.reduce("sum", 1), 1)).to(dtype))
 

@@ -135,12 +135,17 @@ static inline Item *fusion_producer(const Fusion *f, const WeftValue *value) {
   return op ? weft_map_get(&f->by_op, op) : NULL;
 }
 
+// prepare.c, which comes before those steps
+void fusion_prepare(Fusion *f);
+
 // items.c
 void fusion_find_items(Fusion *f);
 // Whether the op makes a tensor of no other, so that every kernel computes it for itself.
 bool fusion_is_generator(const WeftOp *op);
 // Whether the use puts its tensor into a memref that is no other use's.
 bool fusion_fixes_place(const WeftUse *use);
+// How many elements of its operand a private reduction reads for one of its own; else 1.
+int fusion_count_terms(const WeftOp *op);
 int64_t fusion_typical_elements(const Fusion *f, WeftValue *tensor);
 
 // roots.c

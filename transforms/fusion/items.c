@@ -59,10 +59,18 @@ static Role find_role(const Fusion *f, const WeftOp *op) {
   return is_map ? ROLE_MAP : ROLE_OUTSIDE;
 }
 
+int fusion_count_terms(const WeftOp *op) {
+  if (!weft_op_is(op, &weft_nd_reduce_op) || weft_kernel_is_shared_reduction(op)) return 1;
+  uint64_t terms = 1;
+  WEFT_FOR_EACH (axis, weft_op_ints(op, WEFT_REDUCE_AXES))
+    terms *= weft_type_size(weft_op_operand_type(op, 0), *axis);
+  return WEFT_MAX(terms, 1);
+}
+
 static int count_instructions(const WeftOp *op) {
   WeftScalarCode code = weft_scalar_code(op);
   switch (code) {
-  case WEFT_NOT_SCALAR_OP: return weft_op_is(op, &weft_nd_reduce_op) ? CHEAP_INSTRUCTIONS + 1 : 2;
+  case WEFT_NOT_SCALAR_OP: return fusion_count_terms(op) > 1 ? CHEAP_INSTRUCTIONS + 1 : 2;
   case WEFT_MATH_ABSF:
   case WEFT_MATH_ABSI:
   case WEFT_MATH_FMA:

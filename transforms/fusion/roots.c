@@ -129,14 +129,6 @@ static int find_allowance(const Fusion *f, const WeftUse *use) {
   return varies_by_lane ? PER_LANE_ALLOWANCE : PER_VECTOR_ALLOWANCE;
 }
 
-static int count_copies(const WeftOp *op) {
-  int copies = 1;
-  if (weft_op_is(op, &weft_nd_reduce_op))
-    WEFT_FOR_EACH (axis, weft_op_ints(op, WEFT_REDUCE_AXES))
-      copies *= WEFT_MAX(WEFT_MIN(weft_type_size(weft_op_operand_type(op, 0), *axis), 8), 0);
-  return WEFT_MAX(copies, 1);
-}
-
 static Context context_of_use(const Fusion *f, const Item *user, const WeftUse *use) {
   Context context = user->context;
   context.depth++;
@@ -147,7 +139,7 @@ static Context context_of_use(const Fusion *f, const Item *user, const WeftUse *
   } else if (user->role != ROLE_IN_PLACE) {
     int allowance = find_allowance(f, use);
     context.allowance = WEFT_MIN(context.allowance, allowance);
-    context.copies *= count_copies(user->op);
+    context.copies *= fusion_count_terms(user->op);
   }
   return context;
 }
@@ -222,7 +214,8 @@ static bool is_better_whole(const Fusion *f, const Item *item) {
   if (weft_op_is(item->op, &weft_nd_concat_op) &&
       (item->op->num_operands > MAX_SELECTED_PIECES || item->work > PER_VECTOR_ALLOWANCE))
     return true;
-  return item->work > context->allowance || context->copies * count_copies(item->op) > MAX_COPIES ||
+  return item->work > context->allowance ||
+         context->copies * fusion_count_terms(item->op) > MAX_COPIES ||
          would_break_order(f, item) || (!context->is_repeated && *context->ops >= MAX_OPS_IN_ROOT);
 }
 

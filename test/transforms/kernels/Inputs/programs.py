@@ -106,7 +106,7 @@ class Generator:
     def elementwise(self, x: Tensor, _: int) -> Tensor:
         y = self.partner(x)
         if self.random.random() < 0.2:
-            return x.greater(y).select(y, self.partner(x))
+            return x.compare("ogt" if is_float(x.dtype) else "sgt", y).select(y, self.partner(x))
         return x + y if self.random.random() < 0.5 else x - y
 
     def permute(self, x: Tensor, _: int) -> Tensor:
