@@ -6,7 +6,6 @@
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <pthread.h>
-#include <stdlib.h>
 
 // Kernels arrive vectorised, unrolled and simplified, so little is left for LLVM's middle end.
 static const char PASSES[] = "function(early-cse,loop-mssa(licm))";
@@ -59,10 +58,8 @@ static WeftStatus open_module(Job *job) {
   LLVMTargetRef backend;
   if (LLVMGetTargetFromTriple(target->triple, &backend, &job->message))
     return fail(job, job->message);
-  LLVMCodeGenOptLevel level =
-      getenv("CG_LEVEL") ? atoi(getenv("CG_LEVEL")) : LLVMCodeGenLevelDefault;
   job->machine = LLVMCreateTargetMachine(backend, target->triple, target->cpu, target->features,
-                                         level, LLVMRelocPIC, LLVMCodeModelSmall);
+                                         LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
   b->context = LLVMContextCreate();
   LLVMContextSetDiagnosticHandler(b->context, keep_first_error, job);
   LLVMContextSetDiscardValueNames(b->context, job->form == CODE_LOADABLE);
@@ -99,9 +96,9 @@ static WeftStatus optimize(Job *job) {
   if (libdevice_is_needed(job->build.module)) {
     const char *problem = libdevice_link(job->build.target->libdevice, job->build.module);
     if (problem) return fail(job, problem);
-    WEFT_TRY(run_passes(job, getenv("CG_LD") ? getenv("CG_LD") : LIBDEVICE_PASSES));
+    WEFT_TRY(run_passes(job, LIBDEVICE_PASSES));
   }
-  return run_passes(job, getenv("CG_PASSES") ? getenv("CG_PASSES") : PASSES);
+  return run_passes(job, PASSES);
 }
 
 static WeftStatus generate(Job *job) {

@@ -10,12 +10,29 @@ static LLVMTypeRef f64s(const Build *b, LLVMValueRef like) {
   return shaped_like(like, LLVMDoubleTypeInContext(b->context));
 }
 
+// A GPU holds two lanes in a register, from which a shift and a mask each take one.
+static LLVMValueRef widen_bf16_pairs(const Build *b, LLVMValueRef value) {
+  unsigned lanes = lane_count(LLVMTypeOf(value));
+  LLVMTypeRef word = int_type(b, 32);
+  LLVMValueRef pairs = LLVMBuildBitCast(b->ir, value, LLVMVectorType(word, lanes / 2), "");
+  LLVMValueRef wide = LLVMGetPoison(LLVMVectorType(word, lanes));
+  for (unsigned i = 0; i < lanes; i += 2) {
+    LLVMValueRef pair = build_lane(b, pairs, i / 2);
+    wide = build_with_lane(b, wide, i, LLVMBuildShl(b->ir, pair, const_int(b, word, 16), ""));
+    wide =
+        build_with_lane(b, wide, i + 1, LLVMBuildAnd(b->ir, pair, const_int(b, word, ~0xffff), ""));
+  }
+  return LLVMBuildBitCast(b->ir, wide, f32s(b, value), "");
+}
+
 LLVMValueRef float_widen(const Build *b, LLVMValueRef value, WeftFloatFormat format) {
   if (format == WEFT_FLOAT_F16) {
     LLVMValueRef half = build_bitcast(b, value, LLVMHalfTypeInContext(b->context));
     return LLVMBuildFPExt(b->ir, half, f32s(b, value), "");
   }
   if (format != WEFT_FLOAT_BF16) return value;
+  if (target_is_gpu(b->target) && lane_count(LLVMTypeOf(value)) % 2 == 0)
+    return widen_bf16_pairs(b, value);
   LLVMValueRef bits = LLVMBuildZExt(b->ir, value, shaped_like(value, int_type(b, 32)), "");
   bits = LLVMBuildShl(b->ir, bits, int_like(b, bits, 16), "");
   return LLVMBuildBitCast(b->ir, bits, f32s(b, value), "");

@@ -83,6 +83,8 @@ static LLVMValueRef call_libdevice(const Build *b, const char *name, Values args
 
 LLVMValueRef gpu_math(const Build *b, const char *name, Values args, bool approximate) {
   LLVMValueRef x = args.items[0];
+  if (strcmp(name, "maximum") == 0) return build_intrinsic(b, "llvm.maximum", args);
+  if (strcmp(name, "minimum") == 0) return build_intrinsic(b, "llvm.minimum", args);
   bool divides = strcmp(name, "div") == 0;
   if (is_f64(x))
     return divides ? LLVMBuildFDiv(b->ir, x, args.items[1], "") : call_libdevice(b, name, args);

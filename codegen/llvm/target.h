@@ -35,7 +35,7 @@ typedef struct {
   LLVMValueRef (*load)(const Build *b, const Access *access);
   void (*store)(const Build *b, const Access *access, LLVMValueRef value);
   void (*prefetch)(const Build *b, LLVMValueRef pointer);
-  // On f32 or f64: "div", "rsqrt", or the function of libm that has this name for doubles.
+  // On f32 or f64: "div", "rsqrt", "maximum", "minimum", or what libm calls so for doubles.
   LLVMValueRef (*math)(const Build *b, const char *name, Values args, bool approximate);
 } TargetHooks;
 
