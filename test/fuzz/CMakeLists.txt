@@ -15,3 +15,5 @@ endfunction()
 
 weft_add_fuzzer(ir)
 weft_add_fuzzer(pipeline)
+weft_add_fuzzer(npy ${PROJECT_SOURCE_DIR}/tools/weft-run/npy.c)
+target_include_directories(fuzz-npy PRIVATE ${PROJECT_SOURCE_DIR}/tools/weft-run)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# usage: test/fuzz/run.sh ir|pipeline SECONDS [LIBFUZZER OPTION...]
+# usage: test/fuzz/run.sh ir|pipeline|npy SECONDS [LIBFUZZER OPTION...]
 # Builds one fuzzer with clang, ASan and UBSan, and runs it. Its corpus and finds stay in build-fuzz/.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
@@ -18,7 +18,7 @@ if [[ $target == ir ]]; then
     FNR == 1 || /^\/\/ -----/ { close(seed n); n++ }
     !/^ *\/\// { print > (seed n) }' {} +
 else
-  cp "$root"/test/fuzz/Inputs/*."$target" "$corpus"
+  cp "$root"/test/*/Inputs/*."$target" "$corpus"
 fi
 exec "$build/test/bin/fuzz-$target" "$corpus" -max_total_time="$seconds" -max_len=2048 -timeout=10 \
   -artifact_prefix="$build/" "${@:3}"

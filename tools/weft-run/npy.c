@@ -125,8 +125,9 @@ WeftString npy_header(WeftArena *arena, const NpyArray *array) {
   weft_buffer_printf(&out, "{'descr': '%c%c%d', 'fortran_order': %s, 'shape': (",
                      array->element_bytes == 1 ? '|' : '<', array->kind, array->element_bytes,
                      array->fortran_order ? "True" : "False");
-  WEFT_FOR_EACH (size, array->shape) weft_buffer_printf(&out, "%lld, ", (long long)*size);
-  weft_buffer_puts(&out, "), }");
+  for (size_t i = 0; i < array->shape.count; i++)
+    weft_buffer_printf(&out, "%s%lld", i ? ", " : "", (long long)array->shape.items[i]);
+  weft_buffer_puts(&out, array->shape.count == 1 ? ",), }" : "), }");
   while ((out.size + 1) % HEADER_ALIGNMENT) weft_buffer_putc(&out, ' ');
   weft_buffer_putc(&out, '\n');
   uint16_t length = out.size - MAGIC_SIZE - 4;

@@ -26,6 +26,8 @@ WeftStatus join_ranks(Ranks *ranks) {
   if (launcher_variable("OMPI_COMM_WORLD_SIZE") < 2) return WEFT_OK;
   if (ranks->options->link.size)
     return REFUSE(ranks->ctx, "--simulate plays all ranks, so start only one");
+  // Without this, two groups that share a GPU could start in different orders on different ranks.
+  setenv("NCCL_LAUNCH_ORDER_IMPLICIT", "1", false);
   WeftRunError error;
   if (!(ranks->world = weft_mpi_communicator_create(ranks->options->timeout, &error)))
     return report(ranks->ctx, WEFT_FAILED, &error);

@@ -98,7 +98,9 @@ typedef struct {
 
 // One rank makes the id and sends it to the others.
 WeftStatus weft_nccl_create_id(const WeftNcclOptions *options, WeftNcclId *id, WeftRunError *error);
-// Returns when all ranks have called it. Transfers run on a stream of the communicator's own.
+// Returns when all ranks have called it. Transfers run on a stream of the communicator's own, as
+// PyTorch's do. Where a GPU serves several, NCCL asks for NCCL_LAUNCH_ORDER_IMPLICIT=1 (2.26 and
+// later).
 WeftCommunicator *weft_nccl_communicator_create(WeftDevice *device, const WeftNcclOptions *options,
                                                 const WeftNcclId *id, int rank, int size,
                                                 WeftRunError *error);
