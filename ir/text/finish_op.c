@@ -43,8 +43,8 @@ static const WeftType *shared_type(const Draft *draft, unsigned traits) {
 }
 
 // One type for all values of the field, or one for each, or none if the table does not tell.
-static WeftTypes implied_types(WeftParser *p, const WeftValueField *field,
-                               const WeftType **shared) {
+static inline WeftTypes implied_types(WeftParser *p, const WeftValueField *field,
+                                      const WeftType **shared) {
   if (!*shared && field->type && field->type->only) *shared = field->type->only(p->context);
   if (*shared) return (WeftTypes){shared, 1};
   return field->same_as ? types_of(p->draft, field->same_as) : types_of_twin(p->draft, field);
@@ -81,26 +81,36 @@ static void spread_operands(WeftParser *p) {
 
 // The custom form
 
-static void resolve_field(WeftParser *p, size_t field) {
+static WeftTypes operand_types(WeftParser *p, size_t field, const WeftType **shared) {
   Draft *draft = p->draft;
   const WeftValueField *def = &draft->info->def->operands[field];
   const ValueRefList *refs = &draft->operands[field];
-  TypeList *given = &draft->operand_types[field];
-  bool is_given = given->count || has_bit(draft->typed_operands, field);
-  if (is_given && given->count != refs->count)
+  const TypeList *given = &draft->operand_types[field];
+  if (!given->count && !has_bit(draft->typed_operands, field)) return implied_types(p, def, shared);
+  if (given->count != refs->count)
     weft_parser_fail(p, refs->count ? refs->items[0].position : NULL,
                      "'%s' has %zu operands, but %zu types", def->name, refs->count, given->count);
-  const WeftType *shared = shared_type(draft, WEFT_SAME_TYPES | WEFT_SAME_OPERAND_TYPES);
-  WeftTypes types = is_given ? AS_SPAN(WeftTypes, *given) : implied_types(p, def, &shared);
-  for (size_t i = 0; i < refs->count; i++) {
-    const WeftType *type = types.count == refs->count ? types.items[i]
-                           : types.count == 1         ? types.items[0]
-                                                      : NULL;
-    if (!type && !refs->items[i].binding->count) draft->untyped = &refs->items[i];
-    WeftValue *value = resolve_value(p, refs->items[i], type);
+  return AS_SPAN(WeftTypes, *given);
+}
+
+// Records the types of the values, from which those of later fields may follow.
+static void resolve_field(WeftParser *p, size_t field, const WeftType *shared) {
+  Draft *draft = p->draft;
+  WeftTypes types = operand_types(p, field, &shared);
+  const ValueRef *refs = draft->operands[field].items;
+  size_t count = draft->operands[field].count;
+  TypeList *found = &draft->operand_types[field];
+  WEFT_RESERVE(found, count);
+  for (size_t i = 0; i < count; i++) {
+    const WeftType *type = types.count == count ? types.items[i]
+                           : types.count == 1   ? types.items[0]
+                                                : NULL;
+    if (!type && !refs[i].binding->count) draft->untyped = &refs[i];
+    WeftValue *value = resolve_value(p, refs[i], type);
     WEFT_PUSH(&draft->values, value);
-    if (!is_given) WEFT_PUSH(given, value->type);
+    found->items[i] = value->type;
   }
+  found->count = count;
 }
 
 // An operand that breaks the table is the likeliest reason for inference to fail.
@@ -154,8 +164,9 @@ static void complete_custom(WeftParser *p, uint32_t *operand_sizes, uint32_t *re
   const WeftOpInfo *info = draft->info;
   if (draft->operands[ALL_OPERANDS].count || has_bit(draft->typed_operands, ALL_OPERANDS))
     spread_operands(p);
+  const WeftType *shared = shared_type(draft, WEFT_SAME_TYPES | WEFT_SAME_OPERAND_TYPES);
   for (size_t field = 0; field < info->operands.count; field++) {
-    resolve_field(p, field);
+    resolve_field(p, field, shared);
     operand_sizes[field] = draft->operands[field].count;
   }
   draft->spec.operands = AS_SPAN(WeftValues, draft->values);

@@ -3,7 +3,7 @@
 
 static void parse_elements(WeftParser *p, Elements elements, const WeftAttr **attrs);
 
-static bool is_next(const WeftParser *p, const Element *element) {
+static inline bool is_next(const WeftParser *p, const Element *element) {
   switch (element->kind) {
   case ELEMENT_LITERAL:
     return at(p, element->token) &&
@@ -15,7 +15,8 @@ static bool is_next(const WeftParser *p, const Element *element) {
   case ELEMENT_OPERAND_TYPE:
   case ELEMENT_RESULT_TYPE: return at_type(p);
   case ELEMENT_FUNCTIONAL_TYPE: return at(p, '(');
-  case ELEMENT_PARAMS: return element->body.count && is_next(p, element->body.items);
+  case ELEMENT_PARAMS:
+    return element->body.count && at_attr_of_kind(p, element->body.items->constraint);
   case ELEMENT_STRUCT: return at(p, TOKEN_KEYWORD);
   default: return false;
   }
@@ -53,7 +54,6 @@ static void parse_field(WeftParser *p, const Element *element, const WeftAttr **
   if (element->flags && is_left_out(p, element)) return;
   do {
     switch (element->kind) {
-    case ELEMENT_OPERAND: weft_parse_operand(p, element->field); break;
     case ELEMENT_ATTR: parse_attr(p, element, attrs); break;
     case ELEMENT_REGION: weft_parse_region(p, element->field); break;
     case ELEMENT_SUCCESSOR: weft_parse_successor(p); break;
@@ -130,7 +130,7 @@ static void parse_clauses(WeftParser *p, Elements clauses, const WeftAttr **attr
   }
 }
 
-static void parse_element(WeftParser *p, const Element *element, const WeftAttr **attrs) {
+static inline void parse_element(WeftParser *p, const Element *element, const WeftAttr **attrs) {
   const Elements body = element->body;
   switch (element->kind) {
   case ELEMENT_LITERAL:
@@ -140,6 +140,12 @@ static void parse_element(WeftParser *p, const Element *element, const WeftAttr 
       weft_parse_literal(p, element->text.data);
     break;
   case ELEMENT_SPACE: break;
+  case ELEMENT_OPERAND:
+    if (element->flags & WEFT_VARIADIC)
+      weft_parse_operands(p, element->field);
+    else if (!is_variable(element->flags) || at(p, TOKEN_VALUE))
+      weft_parse_operand(p, element->field);
+    break;
   case ELEMENT_FLAG: attrs[element->field] = weft_attr_unit(p->context); break;
   case ELEMENT_FUNCTIONAL_TYPE:
     parse_functional_type(p, types_for(p, &body.items[0]), types_for(p, &body.items[1]));

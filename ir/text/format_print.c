@@ -47,18 +47,30 @@ static bool is_present(const Run *run, const Element *element) {
 
 // Literals
 
-static bool is_one_of(char c, const char *set) {
-  while (*set && *set != c) set++;
-  return *set;
-}
+enum { HUGS = 1, HUGS_WORD = 2, OPENS = 4 };
+static const uint8_t mark_styles[TOKEN_ERROR] = {
+    ['>'] = HUGS,
+    [')'] = HUGS,
+    ['}'] = HUGS,
+    [']'] = HUGS,
+    [','] = HUGS,
+    ['<'] = HUGS_WORD | OPENS,
+    ['('] = HUGS_WORD | OPENS,
+    ['{'] = HUGS_WORD | OPENS,
+    ['['] = HUGS_WORD | OPENS,
+};
 
 static void print_literal(Run *run, const Element *literal) {
-  char mark = literal->token < TOKEN_ERROR ? literal->text.data[0] : '\0';
-  bool hugs = is_one_of(mark, ">)}],") || (run->spacing == AFTER_WORD && is_one_of(mark, "<({["));
+  bool is_mark = literal->token < TOKEN_ERROR;
+  unsigned style = is_mark ? mark_styles[literal->token] : 0;
+  bool hugs = style & HUGS || (style & HUGS_WORD && run->spacing == AFTER_WORD);
   if (run->spacing != AFTER_OPENER && !hugs) put_char(run->p, ' ');
-  put_string(run->p, literal->text);
+  if (is_mark)
+    put_char(run->p, (char)literal->token);
+  else
+    put_string(run->p, literal->text);
   run->spacing = literal->token == TOKEN_KEYWORD ? AFTER_WORD
-                 : is_one_of(mark, "<({[")       ? AFTER_OPENER
+                 : style & OPENS                 ? AFTER_OPENER
                                                  : AFTER_PUNCTUATION;
 }
 
@@ -162,9 +174,10 @@ static void print_element(Run *run, const Element *element) {
   case ELEMENT_ATTR_DICT_WITH_KEYWORD: print_dict(run, weft_print_attr_dict_with_keyword); break;
   case ELEMENT_SEQUENCE: print_elements(run, element->body); break;
   case ELEMENT_OPTIONAL:
-    print_elements(run, is_present(run, element->anchor) != element->anchor_is_in_otherwise
-                            ? element->body
-                            : element->otherwise);
+    if (is_present(run, element->anchor) != element->anchor_is_in_otherwise)
+      print_elements(run, element->body);
+    else if (element->otherwise.count)
+      print_elements(run, element->otherwise);
     break;
   case ELEMENT_CLAUSES:
     WEFT_FOR_EACH (clause, element->body)

@@ -18,6 +18,13 @@ const uint8_t char_classes[256] = {
     ['$'] = CHAR_KEYWORD | CHAR_NAME,
     ['.'] = CHAR_KEYWORD | CHAR_NAME,
     ['-'] = CHAR_NAME,
+    ['(' ... ','] = CHAR_MARK, // ( ) * + ,
+    ['<' ... '?'] = CHAR_MARK, // < = > ?
+    [':'] = CHAR_MARK,
+    ['['] = CHAR_MARK,
+    [']'] = CHAR_MARK,
+    ['|'] = CHAR_MARK,
+    ['}'] = CHAR_MARK,
 };
 
 // The source need not end in a NUL; this pretends that it does.
@@ -50,15 +57,17 @@ static void refuse(Lexer *lexer, const char *at, const char *error) {
 
 // Strings
 
-// Skips whole blocks in which nothing is special: hex data makes strings of many megabytes.
-static const char *skip_plain_blocks(const char *at, const char *end) {
+// Skips to the first quote, backslash or control character, or to near the end. It looks at 16
+// bytes at a time, since hex data makes strings of many megabytes.
+static const char *skip_plain_text(const char *at, const char *end) {
   typedef uint8_t Block __attribute__((vector_size(16)));
   for (Block block; end - at >= (ptrdiff_t)sizeof block; at += sizeof block) {
     memcpy(&block, at, sizeof block);
     Block special = (Block)((block == '"') | (block == '\\') | (block < ' '));
     uint64_t halves[2];
     memcpy(halves, &special, sizeof halves);
-    if (halves[0] | halves[1]) break;
+    if (halves[0] | halves[1])
+      return at + (halves[0] ? __builtin_ctzll(halves[0]) : 64 + __builtin_ctzll(halves[1])) / 8;
   }
   return at;
 }
@@ -71,7 +80,7 @@ static size_t escape_length(const Lexer *lexer, const char *backslash) {
 }
 
 const char *lexer_skip_string(const Lexer *lexer, const char **cursor, bool *has_escapes) {
-  const char *at = skip_plain_blocks(*cursor + 1, lexer->end);
+  const char *at = skip_plain_text(*cursor + 1, lexer->end);
   for (; at < lexer->end && *at != '\n' && *at != '\v' && *at != '\f'; at++) {
     if (*at == '"') {
       *cursor = at + 1;
@@ -167,7 +176,7 @@ static void lex_number(Lexer *lexer, const char *at) {
     finish(lexer, TOKEN_INTEGER, at);
 }
 
-static void lex_name(Lexer *lexer, TokenKind kind, const char *sigil, const char *error) {
+static inline void lex_name(Lexer *lexer, TokenKind kind, const char *sigil, const char *error) {
   unsigned classes = char_is(peek(lexer, sigil + 1), CHAR_DIGIT) ? CHAR_DIGIT : CHAR_NAME;
   const char *end = skip_class(sigil + 1, lexer->end, classes);
   if (end == sigil + 1)
@@ -210,57 +219,51 @@ static const char *skip_space(Lexer *lexer, const char *at) {
   return at;
 }
 
-static void lex_punctuation(Lexer *lexer, const char *at) {
-  switch (*at) {
-  case '-':
-    if (lex_exactly(lexer, at, "->", TOKEN_ARROW)) return;
-    break;
-  case '{':
-    if (lex_exactly(lexer, at, "{-#", TOKEN_METADATA_BEGIN)) return;
-    break;
-  case '.':
-    if (!lex_exactly(lexer, at, "...", TOKEN_ELLIPSIS)) refuse(lexer, at, "unexpected '.'");
-    return;
-  case '(' ... ',': // ( ) * + ,
-  case '<' ... '?': // < = > ?
-  case '/':
-  case ':':
-  case '[':
-  case ']':
-  case '|':
-  case '}': break;
-  default:
-    refuse(lexer, at,
-           *at & 0x80 ? "unexpected character: text other than ASCII belongs in quotes"
-                      : "unexpected character");
-    return;
-  }
-  finish(lexer, *at, at + 1);
-}
-
-void lexer_advance(Lexer *lexer) {
-  lexer->previous_end = lexer->token.end;
-  const char *at = lexer->token.start = skip_space(lexer, lexer->token.end);
+static __attribute__((noinline)) void lex_rare(Lexer *lexer, const char *at) {
   if (at == lexer->end) {
     finish(lexer, TOKEN_END, at);
     return;
   }
   switch (*at) {
-  case 'a' ... 'z':
-  case 'A' ... 'Z':
-  case '_': finish(lexer, TOKEN_KEYWORD, skip_class(at + 1, lexer->end, CHAR_KEYWORD)); break;
   case '0' ... '9': lex_number(lexer, at); break;
   case '"': lex_string(lexer, TOKEN_STRING, at); break;
   case '@': lex_symbol(lexer, at); break;
-  case '%': lex_name(lexer, TOKEN_VALUE, at, "expected a name after '%'"); break;
   case '^': lex_name(lexer, TOKEN_BLOCK, at, "expected a name after '^'"); break;
   case '!': lex_name(lexer, TOKEN_BANG, at, "expected a name after '!'"); break;
   case '#':
     if (!lex_exactly(lexer, at, "#-}", TOKEN_METADATA_END))
       lex_name(lexer, TOKEN_HASH, at, "expected a name after '#'");
     break;
-  default: lex_punctuation(lexer, at);
+  case '-':
+    if (!lex_exactly(lexer, at, "->", TOKEN_ARROW)) finish(lexer, '-', at + 1);
+    break;
+  case '{':
+    if (!lex_exactly(lexer, at, "{-#", TOKEN_METADATA_BEGIN)) finish(lexer, '{', at + 1);
+    break;
+  case '.':
+    if (!lex_exactly(lexer, at, "...", TOKEN_ELLIPSIS)) refuse(lexer, at, "unexpected '.'");
+    break;
+  case '/': finish(lexer, '/', at + 1); break;
+  default:
+    refuse(lexer, at,
+           *at & 0x80 ? "unexpected character: text other than ASCII belongs in quotes"
+                      : "unexpected character");
   }
+}
+
+// The three commonest kinds of token are tried first, in a function that needs no stack frame.
+void lexer_advance(Lexer *lexer) {
+  lexer->previous_end = lexer->token.end;
+  const char *at = lexer->token.start = skip_space(lexer, lexer->token.end);
+  char first = peek(lexer, at);
+  if (char_is(first, CHAR_MARK))
+    finish(lexer, first, at + 1);
+  else if (first == '%')
+    lex_name(lexer, TOKEN_VALUE, at, "expected a name after '%'");
+  else if (char_is(first, CHAR_LETTER))
+    finish(lexer, TOKEN_KEYWORD, skip_class(at + 1, lexer->end, CHAR_KEYWORD));
+  else
+    lex_rare(lexer, at);
 }
 
 void lexer_init(Lexer *lexer, const char *text, size_t size, uint32_t first_line) {

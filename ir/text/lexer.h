@@ -67,6 +67,7 @@ enum {
   CHAR_LETTER = 4,  // starts a keyword: [a-zA-Z_]
   CHAR_KEYWORD = 8, // continues one: those, digits and [$.]
   CHAR_NAME = 16,   // continues the name after a sigil: those and [-]
+  CHAR_MARK = 32,   // is always a token by itself
 };
 extern const uint8_t char_classes[256];
 

@@ -54,6 +54,7 @@ struct WeftParser {
 
   // What each spelling seen so far means, which spares the context's locks and most parsing.
   WeftStringMap types, attrs, strings;
+  WeftMap scalar_types; // by their leading_bytes
 
   WeftStringMap aliases; // by name with its sigil
   WEFT_ARRAY(Alias *) alias_order;
@@ -94,6 +95,16 @@ static inline WeftString span(const char *start, const char *end) {
 
 static inline WeftString token_text(const WeftParser *p) {
   return span(here(p), p->lexer.token.end);
+}
+
+// The first eight bytes of `text`, which is part of the source, as a number.
+static inline uint64_t leading_bytes(const WeftParser *p, WeftString text) {
+  uint64_t bytes = 0;
+  if (WEFT_LIKELY(p->lexer.end - text.data >= (ptrdiff_t)sizeof bytes))
+    memcpy(&bytes, text.data, sizeof bytes);
+  else
+    memcpy(&bytes, text.data, text.size);
+  return text.size < sizeof bytes ? bytes & ((1ull << 8 * text.size) - 1) : bytes;
 }
 
 // The position of the current token.

@@ -38,29 +38,27 @@ void scope_close(WeftParser *p) {
 // Names that differ only in a last digit share a page. Most names are numbered in the order of the
 // text, so the table is a tenth of the size, and nine in ten new names miss no cache.
 typedef struct {
-  const char *stem;
-  size_t stem_size : 63, is_numbered : 1;
+  WeftString stem;
+  uint64_t head; // its leading_bytes, with the lowest bit flipped if a digit follows
   Binding bindings[];
 } NamePage;
 
 static bool same_stem(const void *item, const void *key) {
   const NamePage *a = item, *b = key;
-  if (a->stem_size != b->stem_size || a->is_numbered != b->is_numbered) return false;
-  for (size_t i = 1; i < a->stem_size; i++) // too short for memcmp to pay
-    if (a->stem[i] != b->stem[i]) return false;
-  return true;
+  if (a->head != b->head || a->stem.size != b->stem.size) return false;
+  return a->stem.size <= sizeof a->head || weft_string_equal(a->stem, b->stem);
 }
 
 static uint64_t hash_stem(const NamePage *page) {
-  uint64_t hash = 0;
-  for (size_t i = 1; i < page->stem_size; i++) hash = hash * 131 + (uint8_t)page->stem[i];
-  return weft_hash_mix(hash, page->is_numbered);
+  if (page->stem.size <= sizeof page->head) return weft_hash_mix(0, page->head);
+  return weft_hash_bytes(page->stem.data, page->stem.size, page->head);
 }
 
 static Binding *find_binding(WeftParser *p, WeftString name) {
   char last = name.data[name.size - 1];
   bool is_numbered = char_is(last, CHAR_DIGIT);
-  NamePage key = {name.data, name.size - is_numbered, is_numbered};
+  WeftString stem = {name.data, name.size - is_numbered};
+  NamePage key = {stem, leading_bytes(p, stem) ^ is_numbered};
   uint64_t hash = hash_stem(&key);
   NamePage *page = weft_table_find(&p->name_pages, hash, same_stem, &key);
   if (!page) {

@@ -230,11 +230,17 @@ static const WeftType *integer_type(WeftParser *p, WeftString digits) {
 }
 
 static const WeftType *parse_keyword_type(WeftParser *p) {
-  WeftString width = integer_width(token_text(p));
-  ParseType *parse = width.size ? NULL : find_parametric(p);
-  if (parse) return parse_parametric(p, parse);
-  const WeftType *type = width.size ? integer_type(p, width) : find_named_type(p);
-  if (!type) parser_miss(p, "a type");
+  WeftString word = token_text(p);
+  const void *key = word.size < sizeof key ? WEFT_KEY(leading_bytes(p, word)) : NULL;
+  const WeftType *type = weft_map_get(&p->scalar_types, key);
+  if (!type) {
+    ParseType *parse = find_parametric(p);
+    if (parse) return parse_parametric(p, parse);
+    WeftString width = integer_width(word);
+    type = width.size ? integer_type(p, width) : find_named_type(p);
+    if (!type) parser_miss(p, "a type");
+    if (key) weft_map_put(&p->scalar_types, key, type);
+  }
   advance(p);
   return type;
 }

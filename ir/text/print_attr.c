@@ -5,18 +5,19 @@ typedef enum { WITH_TYPE, WITHOUT_DEFAULT_TYPE, WITHOUT_TYPE } Typing;
 
 // Strings
 
+static bool is_plain(char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; }
+
 void print_quoted(WeftPrinter *p, WeftString text) {
   put_char(p, '"');
-  for (size_t i = 0; i < text.size; i++) {
-    char c = text.data[i];
-    if (c == '\\') {
-      put(p, "\\\\");
-    } else if (c >= ' ' && c <= '~' && c != '"') {
-      put_char(p, c);
-    } else {
+  for (size_t start = 0, end = 0; start < text.size; start = ++end) {
+    while (end < text.size && is_plain(text.data[end])) end++;
+    put_string(p, weft_string_slice(text, start, end));
+    if (end == text.size) break;
+    put_char(p, '\\');
+    if (text.data[end] == '\\')
       put_char(p, '\\');
-      print_hex(p, &c, 1);
-    }
+    else
+      print_hex(p, &text.data[end], 1);
   }
   put_char(p, '"');
 }
