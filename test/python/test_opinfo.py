@@ -15,6 +15,7 @@ import warnings
 import pytest
 import torch
 import weft
+from torch._inductor import inductor_prims
 from torch.testing._internal.common_methods_invocations import (
     foreach_binary_op_db,
     foreach_other_op_db,
@@ -26,7 +27,7 @@ from torch.testing._internal.common_methods_invocations import (
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map, tree_map_only
 from weft.builder import ELEMENT_TYPES
-from weft.rules import NODE_RULES, TENSOR_RULES
+from weft.rules import TENSOR_RULES
 
 FOREACH_DB = [
     *foreach_unary_op_db,
@@ -82,6 +83,7 @@ def run_sample(info, sample):
         torch.autograd.backward(outputs, [torch.rand_like(x) for x in outputs])
 
 
+@functools.cache
 def record(device, dtype, limit):
     """For each overload, a seeded choice of its calls."""
     recorder = Recorder()
@@ -226,13 +228,68 @@ def test_samples_match_eager(request, device, dtype):
     assert not failures, "\n".join(failures)
 
 
-def test_each_rule_names_an_op():
-    def exists(name):
-        namespace, overload = name.split("::")
-        packet, _, overload = overload.partition(".")
-        return hasattr(getattr(getattr(torch.ops, namespace), packet, None), overload or "default")
+def handwritten_calls(device):
+    """For the overloads that no sample reaches, because only tracing or one device makes them."""
+    aten, x = torch.ops.aten, torch.randn(4, 6, device=device)
+    n = torch.arange(-12, 12, device=device).view(4, 6)
+    rows, gain = torch.tensor([2, -1], device=device), x[0].abs()
+    masked = x.masked_fill(n < -3, -torch.inf)
+    calls = [
+        (torch.ops.prims.convert_element_type.default, x * 9, torch.int8),
+        (inductor_prims.fma, x, x, gain),
+        (aten.__lshift__.Tensor, n, n * 9),
+        (aten.__rshift__.Tensor, n, n.flip(0) * 9),
+        (aten._foreach_copy.default, [x, n], [gain, x]),
+        (aten._foreach_pow.ScalarAndTensor, 0.9, [x, gain]),
+        (aten._foreach_zero.default, [x, n]),
+        (aten._fused_rms_norm.default, x * 1e-4, [6], gain, None),
+        (
+            aten._native_batch_norm_legit_functional.default,
+            x,
+            gain,
+            x[1],
+            x[2],
+            gain,
+            True,
+            0.1,
+            1e-5,
+        ),
+        (aten._native_batch_norm_legit_no_training.default, x, gain, None, x[2], gain, 0.1, 1e-5),
+        (aten._safe_softmax.default, masked, 1),
+        (aten._unsafe_index.Tensor, x, [None, rows]),
+        (aten._unsafe_index_put.default, x, [rows], gain, True),
+        (aten.clamp.default, x, -0.5, 0.25),
+        (aten.clamp_min.default, n, 0.5),
+        (aten.copy.default, n, gain * 5),
+        (aten.div.Scalar_mode, n, -5),
+        (aten.fill.Tensor, n, x[0, 0] * 7),
+        (aten.pow.Scalar, 1.5, n),
+        (aten.remainder.Scalar_Tensor, -7, gain),
+        (aten.view.dtype, x, torch.int32),
+        (aten.view.dtype, x, torch.uint8),
+    ]
+    calls += [(getattr(aten, name).default, x) for name in ("alias", "lift_fresh_copy", "zero")]
+    with_number = "__lshift__ __rshift__ bitwise_and bitwise_or bitwise_xor floor_divide fmod le"
+    ops = [getattr(aten, name).Scalar for name in f"{with_number} remainder rsub".split()]
+    ops += [aten.bitwise_left_shift.Tensor_Scalar, aten.bitwise_right_shift.Tensor_Scalar]
+    calls += [(op, n, 5) for op in [*ops, aten.clamp_max.default]]
+    if device.type == "cuda":
+        scale = x.square().mean(1, keepdim=True).rsqrt()
+        calls.append(
+            (aten._fused_rms_norm_backward.default, x.cos(), x, [6], scale, gain, [True] * 2)
+        )
+    keywords = {aten.div.Scalar_mode: {"rounding_mode": "floor"}}
+    return [Call(op, tuple(args), keywords.get(op, {})) for op, *args in calls]
 
-    import torch._inductor.inductor_prims
 
-    names = [name for name in [*TENSOR_RULES, *NODE_RULES] if name.startswith(("aten", "prims"))]
-    assert [name for name in names if not exists(name)] == []
+def test_handwritten_calls_match_eager(device):
+    failures = failures_of(handwritten_calls(device))
+    assert not failures, "\n".join(failures)
+
+
+def test_each_rule_is_tested(request, device):
+    limit = request.config.getoption("--samples")
+    tested = {name for dtype in DTYPES for name in record(device, dtype, limit)}
+    tested |= {call.op._name for call in handwritten_calls(device)}
+    gpu_only = set() if device.type == "cuda" else {"aten::_fused_rms_norm_backward"}
+    assert set(TENSOR_RULES) - tested == gpu_only

@@ -6,6 +6,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import torch
+
 from .. import nd
 from ..builder import Shape, Size
 from ..rules import Result, axes_of, require, rule
@@ -117,8 +119,8 @@ def _layer_norm_backward(
 
 @rule("_fused_rms_norm")
 def _rms_norm(outs: Results, x: Tensor, shape: Shape, weight: Any, eps: Any) -> Any:
-    require(eps is not None)
     (other, axes), x = _split_axes(x, shape), x.widen()
+    eps = torch.finfo(x.dtype).eps if eps is None else eps
     scale = (nd.mean(x * x, axes) + eps).math("rsqrt")
     y = _affine(x * _stretch(scale, axes, x), weight, None, other)
     return y, scale.reshape(outs[1].shape)
