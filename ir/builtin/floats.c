@@ -137,7 +137,8 @@ static WeftBits pack_finite(WeftFloatFormat format, WeftFloatParts parts, WeftRo
 WeftBits weft_float_pack(WeftFloatFormat format, WeftFloatParts parts, WeftRounding rounding) {
   if (parts.category == WEFT_CLASS_NAN) return pack_nan(format, parts.negative, parts.significand);
   if (parts.category == WEFT_CLASS_INFINITE) return pack_infinity(format, parts.negative);
-  if (!parts.significand) return encode(format, parts.negative, 0);
+  if (!parts.significand)
+    return encode(format, parts.negative && !is_bare_exponent(&formats[format]), 0);
   return pack_finite(format, parts, rounding);
 }
 

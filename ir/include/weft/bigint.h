@@ -7,9 +7,10 @@
 
 WEFT_BEGIN_DECLS
 
-// The bits of any float, or of an integer of up to 128 bits, zero-extended.
-__extension__ typedef unsigned __int128 WeftBits;
-__extension__ typedef __int128 WeftSignedBits;
+// The bits of any float, or of an integer of up to 128 bits, zero-extended. It is aligned as arenas
+// are, so that it can be stored in one.
+__extension__ typedef unsigned __int128 WeftBits __attribute__((aligned(8)));
+__extension__ typedef __int128 WeftSignedBits __attribute__((aligned(8)));
 
 typedef enum WeftSignedness { WEFT_SIGNLESS, WEFT_SIGNED, WEFT_UNSIGNED } WeftSignedness;
 
