@@ -34,27 +34,28 @@ static WeftStatus append(void *buffer, WeftString piece) {
   return WEFT_OK;
 }
 
-static WeftStatus print_to_string(WeftArena *arena, const WeftOp *op, bool generic,
+static WeftStatus print_to_string(WeftArena *arena, const WeftOp *op, WeftPrintOptions options,
                                   WeftString *text) {
   WeftBuffer buffer = {arena};
-  WEFT_TRY(weft_op_print(op, &(WeftPrintOptions){.generic = generic, .locations = true}, append,
-                         &buffer));
+  WEFT_TRY(weft_op_print(op, &options, append, &buffer));
   *text = weft_buffer_string(&buffer);
   return WEFT_OK;
 }
 
+// A custom form may have no place for some locations, such as those of implicit terminators.
 static WeftStatus check_roundtrip(Opt *opt, const WeftOp *module, bool generic) {
   const char *form = generic ? "generic" : "custom";
+  WeftPrintOptions compared = {.generic = true, .locations = generic};
   WeftString expected, printed, again;
-  WEFT_TRY(print_to_string(opt->arena, module, true, &expected));
-  WEFT_TRY(print_to_string(opt->arena, module, generic, &printed));
+  WEFT_TRY(print_to_string(opt->arena, module, compared, &expected));
+  WEFT_TRY(print_to_string(opt->arena, module, (WeftPrintOptions){generic, .locations = true},
+                           &printed));
   weft_context_add_source(opt->ctx, "<printed>", printed);
   const WeftOp *copy = weft_parse_module(opt->ctx, printed, "<printed>", 1);
   if (!copy) return weft_op_error(module, "cannot be read back from its %s form", form);
-  WEFT_TRY(print_to_string(opt->arena, copy, true, &again));
-  return weft_string_equal(expected, again)
-             ? WEFT_OK
-             : weft_op_error(module, "changes when read back from its %s form", form);
+  WEFT_TRY(print_to_string(opt->arena, copy, compared, &again));
+  if (weft_string_equal(expected, again)) return WEFT_OK;
+  return weft_op_error(module, "changes when read back from its %s form", form);
 }
 
 static double lap(int64_t *start) {
