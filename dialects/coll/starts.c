@@ -117,9 +117,13 @@ static WeftStatus verify_member(WeftOp *op, const WeftCollective *c, size_t inde
     int64_t from = weft_type_size(in, axis), to = weft_type_size(out, axis);
     fits = splits_rows && !axis ? rows_fit(c, from, to) : rows_multiply(from, 1, to);
   }
-  if (!fits)
-    return weft_op_error(op, "cannot turn %s into %s in group @%s", weft_type_text(in),
-                         weft_type_text(out), weft_symbol_name(c->group.op));
+  if (!fits) {
+    char ranks[32] = "";
+    if (c->group.size != WEFT_DYNAMIC)
+      snprintf(ranks, sizeof ranks, ", of size %" PRId64, c->group.size);
+    return weft_op_error(op, "cannot turn %s into %s in group @%s%s", weft_type_text(in),
+                         weft_type_text(out), weft_symbol_name(c->group.op), ranks);
+  }
   if (weft_type_is_float(in->element) ? c->reduction >= WEFT_COLL_UMIN
                                       : c->reduction == WEFT_COLL_AVG)
     return weft_op_error(op, "cannot take the '%s' of %s", reduction.cases[c->reduction],
