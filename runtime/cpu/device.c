@@ -1,7 +1,11 @@
 #include "cpu/cpu.h"
 
-#include <omp.h>
 #include <sys/mman.h>
+
+// From <omp.h>, which clang's tools cannot read in a build for gcc.
+int omp_get_max_threads(void);
+int omp_get_num_threads(void);
+int omp_get_thread_num(void);
 
 enum {
   WORK_PER_THREAD = 1 << 14, // elements; less does not repay waking a thread

@@ -48,8 +48,8 @@ static bool read_size(Reader *reader, int64_t *size) {
 static bool read_shape(Reader *reader) {
   size_t rank = 0;
   if (!accept(reader, "(")) return false;
-  while (!accept(reader, ")")) {
-    if (rank == MAX_RANK || !read_size(reader, &reader->sizes[rank++])) return false;
+  for (; !accept(reader, ")"); rank++) {
+    if (rank == MAX_RANK || !read_size(reader, &reader->sizes[rank])) return false;
     if (!accept(reader, ",") && !weft_string_starts_with(reader->rest, ")")) return false;
   }
   reader->array->shape = weft_ints(reader->sizes, rank);

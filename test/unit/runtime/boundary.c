@@ -50,10 +50,10 @@ static WeftRunValue fake_tensor(View *view, DLDataType dtype) {
 }
 
 static View random_view(void) {
-  View view = {.offset = rand() % 24};
+  View view = {.offset = pick(24)};
   for (int i = 0; i < 3; i++) {
-    view.sizes[i] = rand() % 40 ? 1 + rand() % 3 : 0;
-    view.strides[i] = rand() % 16;
+    view.sizes[i] = pick(40) ? 1 + pick(3) : 0;
+    view.strides[i] = pick(16);
   }
   return view;
 }
@@ -78,7 +78,6 @@ static void test_overlap(void) {
   WeftProgram *program = load(plan);
   Results results;
   int outcomes[2] = {0};
-  srand(1);
   for (int round = 0; round < 20000; round++) {
     View read = random_view(), written = random_view();
     uint8_t reads[512] = {0}, writes[512] = {0};

@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 #include <string.h>
 #include <weft/runtime.h>
+#include <weft/support/hash.h>
 
 #define I32 ((DLDataType){kDLInt, 32, 1})
 #define REGS(...) ((const WeftReg[]){__VA_ARGS__})
@@ -73,6 +74,12 @@ static inline int close_device(void) {
   CHECK(counting.references == 0);
   weft_device_destroy(device);
   return 0;
+}
+
+// The next of a fixed sequence of random numbers below `limit`.
+static inline int pick(int limit) {
+  static uint64_t counter;
+  return weft_hash_mix(weft_hash_mix(0, ++counter), 0) % limit;
 }
 
 // A vector on the device. `size` must outlive it.

@@ -35,13 +35,13 @@ static int *at(Matrix *matrix, int batch, int row, int column) {
 }
 
 static void choose_layout(Matrix *matrix, int rows, int columns, bool is_result) {
-  int step = !on_gpu && rand() % 4 == 0 ? 2 : 1, padding = rand() % 2 * 3;
-  bool row_major = rand() % 3;
-  matrix->offset = rand() % 3 ? 0 : 1 + rand() % 3;
+  int step = !on_gpu && pick(4) == 0 ? 2 : 1, padding = pick(2) * 3;
+  bool row_major = pick(3);
+  matrix->offset = pick(3) ? 0 : 1 + pick(3);
   matrix->row = row_major ? columns * step + padding : step;
   matrix->column = row_major ? step : rows * step + padding;
-  matrix->batch = !is_result && rand() % 3 == 0 ? 0 : rows * matrix->row + columns * matrix->column;
-  for (int i = 0; i < ROOM; i++) matrix->values[i] = is_result ? UNTOUCHED : 1 + rand() % 3;
+  matrix->batch = !is_result && pick(3) == 0 ? 0 : rows * matrix->row + columns * matrix->column;
+  for (int i = 0; i < ROOM; i++) matrix->values[i] = is_result ? UNTOUCHED : 1 + pick(3);
 }
 
 static const char *encode_all(const Matrix *matrix) {
@@ -58,18 +58,16 @@ static WeftPlanMatrix declare(WeftPlan *plan, const Matrix *matrix) {
                           weft_plan_constant(plan, matrix->column)};
 }
 
-static int random_size(void) {
-  return (int[]){0, 1, 1, 2, 3, 5, 8, 8, 13, 16, 16, 24}[rand() % 12];
-}
+static int random_size(void) { return (int[]){0, 1, 1, 2, 3, 5, 8, 8, 13, 16, 16, 24}[pick(12)]; }
 
 static WeftStatus test_random_product(int round) {
   static Matrix matrices[4];
   Matrix *lhs = &matrices[0], *rhs = &matrices[1], *bias = &matrices[2], *out = &matrices[3];
-  DLDataType dtype = dtypes[rand() % (on_gpu ? FLOAT_DTYPES : WEFT_COUNT(dtypes))];
+  DLDataType dtype = dtypes[pick(on_gpu ? FLOAT_DTYPES : WEFT_COUNT(dtypes))];
   lhs->dtype = rhs->dtype = dtype;
-  bias->dtype = out->dtype = dtype.bits == 16 && rand() % 4 == 0 ? dtypes[0] : dtype;
-  int batch = 1 + rand() % 2 * 2, m = random_size(), n = random_size(), k = random_size();
-  bool has_bias = rand() % 2;
+  bias->dtype = out->dtype = dtype.bits == 16 && pick(4) == 0 ? dtypes[0] : dtype;
+  int batch = 1 + pick(2) * 2, m = random_size(), n = random_size(), k = random_size();
+  bool has_bias = pick(2);
   choose_layout(lhs, m, k, false);
   choose_layout(rhs, k, n, false);
   choose_layout(bias, 1, n, false);
@@ -135,7 +133,6 @@ static void test_missing_library(void) {
 
 int main(int argc, char **argv) {
   open_device(argc, argv);
-  srand(7);
   int failures = 0;
   for (int round = 0; round < 600; round++) failures += test_random_product(round) != WEFT_OK;
   CHECK(failures == 0);
