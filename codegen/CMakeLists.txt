@@ -29,7 +29,7 @@ target_link_options(weft-codegen INTERFACE LINKER:--build-id)
 
 find_file(WEFT_LIBDEVICE libdevice.10.bc DOC "The libdevice to embed; else it is found at run time"
           HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda /usr/lib/cuda
-          PATH_SUFFIXES nvvm/libdevice)
+          PATH_SUFFIXES nvvm/libdevice nvidia/cu13/nvvm/libdevice)
 if(WEFT_LIBDEVICE)
   set_source_files_properties(llvm/libdevice.c PROPERTIES OBJECT_DEPENDS ${WEFT_LIBDEVICE}
                               COMPILE_DEFINITIONS WEFT_LIBDEVICE="${WEFT_LIBDEVICE}")

@@ -50,16 +50,27 @@ static WeftStatus open_store(Compilation *c) {
 }
 
 // A group of "all ranks" gets the size of its communicator, which passes and the plan need.
-static void fix_group_sizes(const Compilation *c) {
-  const WeftLoadOptions *load = &c->options->load;
-  WEFT_FOR_OPS (op, weft_module_body(c->module)) {
-    if (!weft_op_is(op, &weft_coll_group_op)) continue;
-    WeftGroup group = weft_coll_group(op);
-    for (size_t i = 0; i < load->group_count && group.size == WEFT_DYNAMIC; i++)
-      if (weft_string_is(group.name, load->groups[i].name))
-        weft_op_set_named_attr(op, "size",
-                               weft_attr_i64(c->ctx, load->groups[i].communicator->size));
+static bool fix_group_size(WeftOp *op, const WeftLoadOptions *load) {
+  WeftGroup group = weft_coll_group(op);
+  if (group.size != WEFT_DYNAMIC) return false;
+  for (size_t i = 0; i < load->group_count; i++) {
+    if (!weft_string_is(group.name, load->groups[i].name)) continue;
+    int size = load->groups[i].communicator->size;
+    weft_op_set_named_attr(op, "size", weft_attr_i64(weft_op_context(op), size));
+    return true;
   }
+  return false;
+}
+
+static WeftStatus check_module(const Compilation *c) {
+  if (!weft_op_is(c->module, &weft_builtin_module_op))
+    return weft_op_error(c->module, "cannot be compiled on its own; pass its 'builtin.module'");
+  WEFT_TRY(weft_verify(c->module));
+  bool resized = false;
+  WEFT_FOR_OPS (op, weft_module_body(c->module))
+    if (weft_op_is(op, &weft_coll_group_op)) resized |= fix_group_size(op, &c->options->load);
+  // The collectives' types may not fit that many ranks.
+  return resized ? weft_verify(c->module) : WEFT_OK;
 }
 
 static WeftStatus dump_plan(const Compilation *c) {
@@ -86,10 +97,7 @@ static WeftStatus compile(void *data) {
   KernelStore *store = &c->executable->kernels;
   WeftSummary *summary = &c->executable->summary;
   WEFT_TRY(open_store(c));
-  if (!weft_op_is(c->module, &weft_builtin_module_op))
-    return weft_op_error(c->module, "cannot be compiled on its own; pass its 'builtin.module'");
-  WEFT_TRY(weft_verify(c->module));
-  fix_group_sizes(c);
+  WEFT_TRY(check_module(c));
 
   double passes_at = now();
   const WeftOp *entry = run_pipeline(c->module, store->target, &c->options->pipeline);

@@ -22,6 +22,7 @@ typedef struct {
 } Stage;
 
 static const Stage STAGES[] = {
+    {"symbol-dce", ALWAYS},
     {"inline", ALWAYS},
     {"lower-control-flow", ALWAYS},
     {"canonicalize", ON_TENSORS},

@@ -5,11 +5,14 @@
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <llvm/Config/llvm-config.h>
 #include <pthread.h>
 
 // Kernels arrive vectorised, unrolled and simplified, so little is left for LLVM's middle end.
 static const char PASSES[] = "function(early-cse,loop-mssa(licm))";
-static const char LIBDEVICE_PASSES[] = "nvvm-reflect,always-inline,simplifycfg";
+static const char *const LIBDEVICE_PASSES =
+    LLVM_VERSION_MAJOR >= 21 ? "always-inline,nvvm-reflect,function(simplifycfg)"
+                             : "always-inline,function(nvvm-reflect,simplifycfg)";
 
 // What LLVM hands out is kept here, so that it is freed even if memory runs out.
 typedef struct {

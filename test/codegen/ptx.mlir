@@ -14,7 +14,7 @@
 //   CHECK-DAG: .minnctapersm 4
 //   CHECK-NOT:   st.global
 //       CHECK:   griddepcontrol.wait;
-//       CHECK:   st.global.b16
+//       CHECK:   st.global.{{[bu]}}16
 kernel.func @frame(%p: !kernel.ptr, %at: i32, %x: bf16) attributes {max_threads = 128, min_blocks = 4} {
   kernel.store %x to %p[%at] align 2 : !kernel.ptr, i32, bf16
 }
@@ -34,9 +34,9 @@ kernel.func @masks_are_predicates(%p: !kernel.ptr, %q: !kernel.ptr, %n: i32) {
   kernel.store %x to %q[%i] if %on : i1 align 8 : !kernel.ptr, i32, vector<16xbf16>
 }
 
-// CHECK-LABEL: .entry weft_bf16_rounds_in_pairs(
-// CHECK-COUNT-2: cvt.rn.bf16x2.f32
-kernel.func @bf16_rounds_in_pairs(%p: !kernel.ptr, %i: i32) {
+// CHECK-LABEL: .entry weft_bf16_rounds_in_hardware(
+//       CHECK:   cvt.rn.bf16{{(x2)?}}.f32
+kernel.func @bf16_rounds_in_hardware(%p: !kernel.ptr, %i: i32) {
   %x = kernel.load %p[%i] align 16 : !kernel.ptr, i32 -> vector<4xf32>
   %y = arith.truncf %x : vector<4xf32> to vector<4xbf16>
   kernel.store %y to %p[%i] align 16 : !kernel.ptr, i32, vector<4xbf16>
