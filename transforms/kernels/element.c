@@ -308,12 +308,23 @@ static const Expr *private_reduction(Elements *e, const WeftOp *op, Point point,
   return expr_cast(e->graph, total, type, true);
 }
 
+// The extremes of a wide integer, which an empty row gives, would not survive truncation.
+static const Expr *narrow_result(Elements *e, const Expr *reduced, const WeftType *type) {
+  WeftReduction kind = reduced->number;
+  bool is_extreme = kind == WEFT_REDUCE_MAX || kind == WEFT_REDUCE_MIN;
+  if (is_extreme && weft_type_is_integer(type) && type != reduced->type && type->width > 1) {
+    const Expr *extreme = expr_constant(e->graph, reduction_identity(kind, type));
+    reduced = combine(e, kind, reduced, expr_cast(e->graph, extreme, reduced->type, true));
+  }
+  return expr_cast(e->graph, reduced, type, true);
+}
+
 static const Expr *reduce_at(Elements *e, const WeftOp *op, Point point, const Expr *mask) {
   if (!weft_kernel_is_shared_reduction(op)) return private_reduction(e, op, point, mask);
   WeftValue *result = weft_op_result(op, 0);
   const Progress *progress = weft_map_get(&e->nest->job->body->progress, op);
   if (!progress || !progress->finished)
-    return expr_cast(e->graph, element_reduction(e, op), result->type->element, true);
+    return narrow_result(e, element_reduction(e, op), result->type->element);
   Dims strides = dims_row_major(e->graph->arena, e->graph->sizes, shape_of(e, result));
   return load(e, progress->finished, strides, point, mask);
 }

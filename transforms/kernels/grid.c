@@ -130,7 +130,7 @@ static bool always_exists(const Grid *g, int index) {
   int lanes = schedule_runs_across(s) ? 1 : s->lanes->count;
   int64_t vectors = (columns - (s->lanes->peeled ? lanes - 1 : 0)) / lanes;
   int64_t last_share = WEFT_MIN(vectors - (splits - 1) * share, share), trip = team * s->slots;
-  if (s->residence == IN_REGISTERS) return (index + 1) * team <= last_share;
+  if (schedule_is_resident(s)) return (index + 1) * team <= last_share;
   return !s->lanes->peeled && share % trip == 0 && last_share % trip == 0;
 }
 

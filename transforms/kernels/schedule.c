@@ -10,6 +10,7 @@ enum {
   MAP_THREADS = 256,
   MIN_THREADS = 128,
   MAX_THREADS = 512,
+  MAX_PORTABLE_CLUSTER = 8,
   LOOP_THREADS = 256,
   LOOP_SLOTS = 4,
   BYTES_IN_FLIGHT = 32,    // for each thread of a map
@@ -196,14 +197,17 @@ static bool keep_in_registers(Schedule *s, Assumptions *a) {
   const Nest *nest = s->lanes->nest;
   bool has_by_products = nest->by_products.count;
   int elements = RESIDENT_ELEMENTS >> (has_by_products || nest_streamed_bytes(nest) > 8);
-  int blocks = has_by_products ? WEFT_MIN(host->target.max_cluster, 8) : 1;
+  s->is_clustered = s->residence == IN_CLUSTER_REGISTERS;
+  // Only by-products need registers so badly.
+  if (s->is_clustered && (!has_by_products || host->target.max_cluster == 1)) return false;
+  int blocks = s->is_clustered ? MAX_PORTABLE_CLUSTER : 1;
   s->slots = WEFT_MIN(elements / s->lanes->count, 2 * LOOP_SLOTS);
   const WeftSize *vectors = count_vectors(s);
   if (!assume_row_fits(s, a, s->slots * MAX_THREADS * blocks)) return false;
 
   split_row(s, size_power_of_two(host, size_per(host, vectors, s->slots * MAX_THREADS), blocks));
-  s->is_clustered = !weft_size_is(s->splits, 1);
-  s->team = team_for(host, s->share, s->slots, MAX_THREADS);
+  s->team = s->is_clustered ? size_of(host, MAX_THREADS)
+                            : team_for(host, s->share, s->slots, MAX_THREADS);
   if (!has_by_products) {
     int64_t spare = WEFT_MIN(spare_threads(nest), MAX_THREADS);
     s->team = weft_size_max(host->sizes, s->team, size_power_of_two(host, vectors, spare));
@@ -297,7 +301,7 @@ bool schedule_rows(Schedule *s, Nest *nest, Assumptions *a, Residence residence)
   // A row of unknown length need not pay for a rest that it will rarely have.
   if (!s->lanes->peeled)
     s->is_ragged = !assume_multiple(a, nest->extent[VAR_COLUMN], s->lanes->count);
-  if (residence == IN_REGISTERS) return keep_in_registers(s, a);
+  if (schedule_is_resident(s)) return keep_in_registers(s, a);
   s->is_online = true;
   if (residence == IN_SHARED_MEMORY) return keep_in_shared_memory(s, a);
   read_in_place(s, a->trust);
@@ -308,11 +312,12 @@ const WeftSize *count_by_product_parts(Host *host, const WeftSize *rows, const W
   int processors = host->target.processors;
   if (!host->target.is_gpu) return size_clamp(host, size_per(host, rows, 32), 0, processors);
   // As many teams as run at once. A multiple of the lanes keeps each team's rows aligned alike.
-  const WeftSize *team =
-      size_power_of_two(host, size_per(host, columns, RESIDENT_ELEMENTS / 2), 8 * MAX_THREADS);
+  const WeftSize *team = size_power_of_two(host, size_per(host, columns, RESIDENT_ELEMENTS / 2),
+                                           MAX_PORTABLE_CLUSTER * MAX_THREADS);
   const WeftSize *octets =
       weft_size_floor_div(host->sizes, size_of(host, processors * MAX_THREADS / MIN_TEAM),
                           weft_size_max(host->sizes, team, size_of(host, MIN_TEAM)));
+  octets = weft_size_max(host->sizes, octets, size_of(host, 1));
   return weft_size_min(host->sizes, rows, weft_size_scale(host->sizes, octets, MIN_TEAM));
 }
 

@@ -11,7 +11,13 @@
 #include "layout.h"
 
 // Where a row is between the sweeps over it.
-typedef enum { IN_REGISTERS, IN_SHARED_MEMORY, IN_PLACE, RESIDENCE_COUNT } Residence;
+typedef enum {
+  IN_REGISTERS,
+  IN_CLUSTER_REGISTERS,
+  IN_SHARED_MEMORY,
+  IN_PLACE,
+  RESIDENCE_COUNT
+} Residence;
 
 typedef struct {
   Lanes *lanes; // along VAR_COLUMN; or along VAR_ROW, and then a team takes as many rows at once
@@ -28,6 +34,9 @@ typedef struct {
   int max_threads, min_blocks;
 } Schedule;
 
+static inline bool schedule_is_resident(const Schedule *s) {
+  return s->residence <= IN_CLUSTER_REGISTERS;
+}
 static inline bool schedule_runs_across(const Schedule *s) { return s->lanes->var == VAR_ROW; }
 
 // The cost model (schedule.c). Those that return bool fail if the residence does not suit the nest.

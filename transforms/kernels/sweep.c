@@ -20,7 +20,7 @@ typedef struct {
 
 typedef void Visitor(Sweep *w, Row *row, Slots slots, WeftValue *vector);
 
-static bool is_resident(const Sweep *w) { return w->g.s->residence == IN_REGISTERS; }
+static bool is_resident(const Sweep *w) { return schedule_is_resident(w->g.s); }
 
 //===--- Walking a row ---------------------------------------------------------------------===//
 

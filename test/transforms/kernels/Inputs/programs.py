@@ -1,4 +1,4 @@
-"""Prints programs for `--split-input-file`: `schedules`, or `random FIRST_SEED COUNT [ELEMENTS]`."""
+"""Prints programs for `--split-input-file`: `schedules`, `large`, or `random SEED COUNT [ELEMENTS]`."""
 
 import math
 import random
@@ -8,7 +8,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[4] / "bench" / "kernels"))
 
-from tensors import Program, Size, Tensor, is_float, known
+from tensors import Program, Size, Tensor, is_float, known, spell
 from workloads import WORKLOADS
 
 # For each schedule, shapes that reach it. A negative size is dynamic, and so is never judged tiny.
@@ -36,6 +36,35 @@ def schedules() -> Iterator[tuple[str, Program]]:
                 sizes = [size if size > 0 else p.dynamic(-size) for size in shape]
                 WORKLOADS[name](p, *sizes, dtype)
                 yield f"{name}_{abs(shape[0])}x{abs(shape[1])}_{dtype}", p
+
+
+def stored(x: Tensor) -> Tensor:
+    """`x` by way of memory: no kernel reaches into a branch that the compiler cannot decide."""
+    other = x.program.emit(f"nd.empty {spell(x.shape)} : {x.type}")
+    then, otherwise = (f"{{ scf.yield {name} : {x.type} }}" for name in (x.name, other))
+    return x.program.define(f"scf.if %yes -> {x.type} {then} else {otherwise}", x.shape, x.dtype)
+
+
+def large(rows: int = 32771, columns: int = 65552) -> Iterator[tuple[str, Program]]:
+    """Programs past 2^31 elements. Each result counts wrong elements, by computing them anew."""
+    for name, extra in ("static", 0), ("odd", 1), ("dynamic", 0):
+        p = Program()
+        p.arguments.append("%yes: i1 {weft.input = true}")
+        shape: list[Size] = [rows, columns + extra]
+        if name == "dynamic":
+            shape = [p.input([p.dynamic(known(size))], "i8").shape[0] for size in shape]
+        row, column = (p.iota(axis, shape, "i32") for axis in range(2))
+        made = (row * 7 + column + row.apply("arith.shrui", 8)).to("i8")
+        x = stored(made)
+        for compute in (
+            lambda t: t + t.program.iota(0, t.shape, "i8"),
+            lambda t: t.permute(1, 0),
+            lambda t: t.to("i32").reduce("sum", 0),
+            lambda t: t - t.spread(t.reduce("sum", 1), 1),
+        ):
+            wrong = stored(compute(x)).compare("ne", compute(made)).to("i64")
+            p.output(wrong.reduce("sum", *range(len(wrong.shape))))
+        yield name, p
 
 
 class Generator:
@@ -212,6 +241,6 @@ def random_programs(first: int, count: int, elements: int = 3000) -> Iterator[tu
 
 
 if __name__ == "__main__":
-    programs = {"schedules": schedules, "random": random_programs}[sys.argv[1]]
+    programs = {"schedules": schedules, "large": large, "random": random_programs}[sys.argv[1]]
     parts = (program.text(name) for name, program in programs(*map(int, sys.argv[2:])))
     print("// -----\n".join(parts), end="")
