@@ -63,9 +63,10 @@ const WeftDialectDef weft_kernel_dialect = {
         &weft_kernel_load_op, &weft_kernel_store_op, &weft_kernel_advance_op,
         &weft_kernel_prefetch_op, &weft_kernel_atomic_add_op, &weft_kernel_compare_swap_op,
         &weft_kernel_copy_async_op, &weft_kernel_copy_wait_op, &weft_kernel_splat_op,
-        &weft_kernel_extract_op, &weft_kernel_block_id_op, &weft_kernel_thread_id_op,
-        &weft_kernel_report_op, &weft_kernel_barrier_op, &weft_kernel_shuffle_op,
-        &weft_kernel_cluster_arrive_op, &weft_kernel_cluster_wait_op, &weft_kernel_cluster_load_op),
+        &weft_kernel_extract_op, &weft_kernel_interleave_op, &weft_kernel_block_id_op,
+        &weft_kernel_thread_id_op, &weft_kernel_report_op, &weft_kernel_barrier_op,
+        &weft_kernel_shuffle_op, &weft_kernel_cluster_arrive_op, &weft_kernel_cluster_wait_op,
+        &weft_kernel_cluster_load_op),
     .types = WEFT_TYPE_LIST(&weft_kernel_ptr_def, &weft_kernel_shared_ptr_def),
     .needs = WEFT_DIALECT_LIST(&weft_nd_dialect),
 };

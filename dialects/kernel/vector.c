@@ -38,3 +38,12 @@ const WeftOpDef weft_kernel_extract_op = {
     .format = "$vector `[` $lane `]` attr-dict `:` type($vector) `->` type($part)",
     .verify = verify_extract,
 };
+
+const WeftOpDef weft_kernel_interleave_op = {
+    .name = "kernel.interleave",
+    .doc = "The lanes of two vectors in turn: the low half of them, and the high half.",
+    .operands = {{"even", &kernel_vector}, {"odd", &kernel_vector}},
+    .results = {{"low", &kernel_vector}, {"high", &kernel_vector}},
+    .traits = WEFT_PURE | WEFT_SAME_TYPES,
+    .format = "$even `,` $odd attr-dict `:` type($even)",
+};

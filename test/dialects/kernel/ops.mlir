@@ -13,6 +13,8 @@ kernel.func @all(%p: !kernel.ptr, %n: i32, %ok: i1) attributes {max_threads = 64
   // CHECK: kernel.shuffle %[[X]] from %{{.+}} {butterfly} : f32
   %y = kernel.shuffle %x from %n {butterfly} : f32
   %w = kernel.splat %y : f32 -> vector<4xf32>
+  // CHECK: kernel.interleave %[[V]], %{{.+}} : vector<4xf32>
+  %low, %high = kernel.interleave %v, %w : vector<4xf32>
   // CHECK: kernel.store %{{.+}} to %[[S]][%{{.+}}] align 4 : !kernel.shared_ptr, i32, vector<4xf32>
   kernel.store %w to %s[%thread] align 4 : !kernel.shared_ptr, i32, vector<4xf32>
   %q = kernel.advance %p by %n : !kernel.ptr, i32

@@ -113,6 +113,8 @@ extern const WeftOpDef weft_kernel_splat_op; // (scalar) -> vector
 // (vector) {lane} -> a scalar, or a shorter vector of the lanes from `lane` on
 extern const WeftOpDef weft_kernel_extract_op;
 enum { WEFT_EXTRACT_LANE };
+// (a, b) -> the low and the high half of a0, b0, a1, b1, ...
+extern const WeftOpDef weft_kernel_interleave_op;
 
 //===--- Threads ---------------------------------------------------------------------------===//
 
