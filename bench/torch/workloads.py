@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import torch
 import torch.distributed as dist
-import torch.distributed._functional_collectives as funcol
+import torch.distributed._functional_collectives  # Registers the fake kernels.
 import torch.nn.functional as F
 from torch import nn
 
@@ -169,8 +169,10 @@ def overlap(device):
         library = "nccl" if device.type == "cuda" else "gloo"
         dist.init_process_group(library, store=dist.HashStore(), rank=0, world_size=1)
 
+    c10d, group = torch.ops._c10d_functional, dist.group.WORLD.group_name
+
     def fn(x, y):
-        gathered = funcol.all_gather_tensor(y, 0, dist.group.WORLD)
+        gathered = c10d.wait_tensor(c10d.all_gather_into_tensor(y, 1, group))
         return bump(x) + gathered
 
     return Case(fn, (torch.zeros(8, device=device), torch.ones(8, device=device)))
