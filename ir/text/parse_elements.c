@@ -17,7 +17,7 @@ static Number take_number(WeftParser *p) {
   number.text = token_text(p);
   if (!at(p, TOKEN_INTEGER) && !at(p, TOKEN_FLOAT) &&
       (number.negative || (!at_keyword(p, "true") && !at_keyword(p, "false"))))
-    parser_reject(p, "a number");
+    parser_miss(p, "a number");
   advance(p);
   return number;
 }
@@ -73,6 +73,10 @@ const WeftAttr *parse_number(WeftParser *p, const WeftType *type) {
   Number number = take_number(p);
   if (!type && consume(p, ':')) type = weft_parse_type(p);
   if (!type) type = (number.kind == TOKEN_FLOAT ? weft_type_f64 : weft_type_i64)(p->context);
+  // MLIR reports this one fault at the next token, which may be on a later line.
+  if (number.kind == TOKEN_FLOAT && !weft_type_is_float(type))
+    weft_parser_fail(p, here(p), "the literal %.*s before this is a float, but its type is %s",
+                     WEFT_STRING_ARG(number.text), weft_type_text(type));
   check_width(p, number.text.data, type);
   uint64_t words[MAX_WORDS];
   convert(p, number, type, words);
@@ -134,11 +138,15 @@ static bool at_literal_token(const WeftParser *p) {
          at(p, TOKEN_KEYWORD) || at(p, '[') || at(p, ']') || at(p, '(') || at(p, ')');
 }
 
-// Stops at a comma outside all brackets, or at what cannot be part of a literal.
+// Stops after one element or list, or at what cannot be part of one.
 static Literal skip_literal(WeftParser *p) {
   Literal literal = {p->lexer};
-  for (ptrdiff_t depth = 0; at_literal_token(p) || (at(p, ',') && depth > 0); advance(p))
+  for (ptrdiff_t depth = 0; at_literal_token(p) || (at(p, ',') && depth > 0);) {
     depth += (at(p, '[') || at(p, '(')) - (at(p, ']') || at(p, ')'));
+    bool is_last = depth <= 0 && !at(p, '-');
+    advance(p);
+    if (is_last) break;
+  }
   literal.size = here(p) - literal.start.token.start;
   return literal;
 }

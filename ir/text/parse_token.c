@@ -154,8 +154,10 @@ uint64_t parse_unsigned(WeftParser *p, uint64_t max) {
 }
 
 int64_t weft_parse_int(WeftParser *p) {
-  if (consume(p, '-')) return (int64_t)-parse_unsigned(p, (uint64_t)INT64_MAX + 1);
-  return (int64_t)parse_unsigned(p, INT64_MAX);
+  bool negative = consume(p, '-');
+  if (!at(p, TOKEN_INTEGER)) parser_reject(p, "an integer");
+  uint64_t magnitude = parse_unsigned(p, (uint64_t)INT64_MAX + negative);
+  return (int64_t)(negative ? -magnitude : magnitude);
 }
 
 // Strings

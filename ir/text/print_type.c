@@ -84,6 +84,8 @@ static void print_shaped(WeftPrinter *p, const char *opening, const WeftType *ty
 
 // Whether `dialect.body` would be read back as this body: a name, then at most one `<...>`.
 static bool can_follow_dot(WeftString body) {
+  // Between brackets, a last '-' would make an arrow of the '>'. Only a name can end in one.
+  if (body.size && body.data[body.size - 1] == '-') return true;
   if (!body.size || !char_is(body.data[0], CHAR_LETTER) || body.data[0] == '_') return false;
   const char *at = body.data, *end = body.data + body.size;
   while (at < end && *at != '$' && char_is(*at, CHAR_KEYWORD)) at++;

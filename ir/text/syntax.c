@@ -81,7 +81,7 @@ static bool at_symbol(const WeftParser *p, WEFT_UNUSED Kind kind) { return at(p,
 static bool at_any_type(const WeftParser *p, WEFT_UNUSED Kind kind) { return at_type(p); }
 
 static const WeftAttr *parse_bare_string(WeftParser *p, WEFT_UNUSED Kind kind) {
-  if (!at(p, TOKEN_STRING)) parser_reject(p, "a string");
+  if (!at(p, TOKEN_STRING)) parser_miss_token(p, TOKEN_STRING);
   return take_string(p);
 }
 
@@ -94,6 +94,7 @@ static void print_name(WeftPrinter *p, const WeftAttr *attr, WEFT_UNUSED Kind ki
 }
 
 static const WeftAttr *parse_reference(WeftParser *p, WEFT_UNUSED Kind kind) {
+  if (!at(p, TOKEN_SYMBOL)) parser_miss_token(p, TOKEN_SYMBOL);
   return parse_symbol_ref(p);
 }
 

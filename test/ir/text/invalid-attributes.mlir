@@ -16,7 +16,14 @@
 #a = -0
 // -----
 // expected-error @+1 {{it is not an integer}}
+#a = dense<1.0> : tensor<i32>
+// -----
+// expected-error @+2 {{the literal 1.0 before this is a float, but its type is i32}}
 #a = 1.0 : i32
+#b = 1
+// -----
+// expected-error @+1 {{expected '>', found 'x'}}
+#a = dense<"0x01" x> : tensor<i8>
 // -----
 // expected-error @+1 {{a float needs a decimal point}}
 #a = 1 : f32

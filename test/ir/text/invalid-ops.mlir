@@ -91,3 +91,6 @@ func.func @f(%a: i1) {
 ^a:
   return
 }
+// -----
+// expected-error @+1 {{'builtin.unrealized_conversion_cast' has no properties}}
+%a = "builtin.unrealized_conversion_cast"() <{a}> : () -> i1
