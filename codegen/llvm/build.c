@@ -5,6 +5,12 @@ LLVMTypeRef shaped_like(LLVMValueRef value, LLVMTypeRef lane) {
   return is_vector(type) ? LLVMVectorType(lane, lane_count(type)) : lane;
 }
 
+LLVMTypeRef whole_bytes(const Build *b, LLVMTypeRef type) {
+  LLVMTypeRef byte = int_type(b, 8);
+  if (lane_type(type) != int_type(b, 1)) return type;
+  return is_vector(type) ? LLVMVectorType(byte, lane_count(type)) : byte;
+}
+
 LLVMValueRef const_splat(const Build *b, LLVMTypeRef type, LLVMValueRef scalar) {
   if (!is_vector(type)) return scalar;
   unsigned count = lane_count(type);
@@ -157,6 +163,12 @@ void add_string_attribute(const Build *b, LLVMValueRef function, const char *key
   LLVMAttributeRef attribute =
       LLVMCreateStringAttribute(b->context, key, strlen(key), text, strlen(text));
   LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute);
+}
+
+void set_metadata(const Build *b, LLVMValueRef instruction, const char *kind,
+                  LLVMMetadataRef node) {
+  LLVMSetMetadata(instruction, LLVMGetMDKindIDInContext(b->context, kind, strlen(kind)),
+                  LLVMMetadataAsValue(b->context, node));
 }
 
 LLVMBasicBlockRef build_block(const Build *b, const char *name) {

@@ -57,6 +57,8 @@ static inline unsigned lane_bytes(const Build *b, LLVMTypeRef type) {
 
 // `lane`, or as many of it as `value` has lanes.
 LLVMTypeRef shaped_like(LLVMValueRef value, LLVMTypeRef lane);
+// The type itself, but with i8 in place of i1.
+LLVMTypeRef whole_bytes(const Build *b, LLVMTypeRef type);
 
 // Values
 
@@ -106,6 +108,8 @@ void add_attribute(const Build *b, LLVMValueRef value, unsigned index, const cha
                    uint64_t number);
 void mark_pure(const Build *b, LLVMValueRef value);
 void add_string_attribute(const Build *b, LLVMValueRef function, const char *key, const char *text);
+
+void set_metadata(const Build *b, LLVMValueRef instruction, const char *kind, LLVMMetadataRef node);
 
 // Blocks
 

@@ -38,6 +38,9 @@ static void open_frame(const Build *b, Frame *frame) {
   LLVMValueRef end = LLVMGetParam(function, 2);
   LLVMBuildCondBr(b->ir, LLVMBuildICmp(b->ir, LLVMIntSLT, frame->counter, end, ""), body, exit);
   LLVMPositionBuilderAtEnd(b->ir, exit);
+  // On x86, stores that bypass the caches would otherwise be seen late by other threads.
+  if (frame->streams_stores && strstr(b->target->triple, "x86"))
+    build_overload(b, "llvm.x86.sse.sfence", NULL, 0, NO_VALUES);
   LLVMBuildRetVoid(b->ir);
   LLVMPositionBuilderAtEnd(b->ir, body);
   frame->block_id = LLVMBuildTrunc(b->ir, frame->counter, int_type(b, 32), "");
@@ -95,10 +98,21 @@ static LLVMValueRef load(const Build *b, const Access *access) {
   return is_vector(access->type) ? lanes : build_lane(b, lanes, 0);
 }
 
+// Only whole, aligned vectors gain from it.
+static bool bypasses_caches(const Build *b, const Access *access) {
+  unsigned bytes = lane_count(access->type) * lane_bytes(b, access->type);
+  return access->streaming && bytes >= 16 &&
+         access->alignment >= WEFT_MIN(bytes, b->target->vector_bytes);
+}
+
 static void store(const Build *b, const Access *access, LLVMValueRef value) {
   LLVMValueRef address = access_address(b, access);
   if (!access->mask && !is_scattered(access)) {
-    aligned_store(b, value, address, access->alignment);
+    LLVMValueRef plain = aligned_store(b, value, address, access->alignment);
+    if (bypasses_caches(b, access)) {
+      LLVMMetadataRef yes = LLVMValueAsMetadata(const_int(b, int_type(b, 32), 1));
+      set_metadata(b, plain, "nontemporal", LLVMMDNodeInContext2(b->context, &yes, 1));
+    }
     return;
   }
   if (!is_vector(access->type)) value = build_splat(b, value, 1);

@@ -109,12 +109,6 @@ static void index_rules(Lowering *l) {
     for (const Rule *rule = lists[i]; rule->op; rule++) weft_map_put(&l->rules, rule->op, rule);
 }
 
-static bool has_reports(const WeftOp *kernel) {
-  WEFT_FOR_NESTED_OPS (op, kernel)
-    if (weft_op_is(op, &weft_kernel_report_op)) return true;
-  return false;
-}
-
 static int64_t optional_int(const WeftOp *op, unsigned field) {
   return weft_op_attr(op, field) ? weft_op_int(op, field) : 0;
 }
@@ -123,7 +117,13 @@ static WeftStatus describe_frame(const Build *b, const WeftOp *kernel, Frame *fr
   WeftValues arguments = weft_block_arguments(weft_kernel_body(kernel));
   frame->max_threads = optional_int(kernel, WEFT_KERNEL_MAX_THREADS);
   frame->min_blocks = optional_int(kernel, WEFT_KERNEL_MIN_BLOCKS);
-  frame->param_count = arguments.count + has_reports(kernel);
+  bool reports = false;
+  WEFT_FOR_NESTED_OPS (op, kernel) {
+    reports |= weft_op_is(op, &weft_kernel_report_op);
+    frame->streams_stores |=
+        weft_op_is(op, &weft_kernel_store_op) && weft_op_attr(op, WEFT_ACCESS_STREAMING);
+  }
+  frame->param_count = arguments.count + reports;
   frame->params = WEFT_NEW_ARRAY(b->arena, LLVMValueRef, frame->param_count);
   frame->param_types = WEFT_NEW_ARRAY(b->arena, LLVMTypeRef, frame->param_count);
   for (size_t i = 0; i < frame->param_count; i++) {

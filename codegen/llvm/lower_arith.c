@@ -58,10 +58,6 @@ LLVMValueRef lower_to_target_math(const Site *site) {
   return site->b->target->hooks->math(site->b, site->rule->name, site->args, approximate);
 }
 
-static LLVMValueRef frozen(const Site *site, LLVMValueRef value) {
-  return LLVMBuildFreeze(site->b->ir, value, "");
-}
-
 // Integers
 
 static LLVMValueRef lower_shift(const Site *site) {
@@ -202,9 +198,12 @@ static LLVMValueRef lower_int_to_float(const Site *site) {
   return float_from_int(site->b, lhs(site), site->rule->code, format);
 }
 
+// For a GPU, LLVM turns a float into the opposite of its i1, so that goes by way of an i8.
 static LLVMValueRef lower_float_to_int(const Site *site) {
-  return frozen(site,
-                LLVMBuildCast(site->b->ir, site->rule->code, lhs(site), result_type(site), ""));
+  const Build *b = site->b;
+  LLVMTypeRef type = result_type(site);
+  LLVMValueRef whole = LLVMBuildCast(b->ir, site->rule->code, lhs(site), whole_bytes(b, type), "");
+  return LLVMBuildTruncOrBitCast(b->ir, LLVMBuildFreeze(b->ir, whole, ""), type, "");
 }
 
 static LLVMValueRef lower_bitcast(const Site *site) {

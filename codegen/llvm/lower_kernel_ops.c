@@ -22,19 +22,13 @@ static WeftStatus lower_shared(const Site *site) {
   return weft_op_error(site->op, "needs 'bytes' on %s", target->name);
 }
 
-static LLVMTypeRef stored_type(const Build *b, LLVMTypeRef type) {
-  LLVMTypeRef byte = int_type(b, 8);
-  if (lane_type(type) != int_type(b, 1)) return type;
-  return is_vector(type) ? LLVMVectorType(byte, lane_count(type)) : byte;
-}
-
 static Access access_of(const Site *site, LLVMTypeRef type) {
   bool masked = weft_op_field_operand(site->op, WEFT_ACCESS_MASK);
   return (Access){
       .pointer = site->args.items[WEFT_ACCESS_POINTER],
       .offset = site->args.items[WEFT_ACCESS_OFFSET],
       .mask = masked ? site->args.items[WEFT_ACCESS_MASK] : NULL,
-      .type = stored_type(site->b, type),
+      .type = whole_bytes(site->b, type),
       .alignment = WEFT_MIN(weft_op_int(site->op, WEFT_ACCESS_ALIGNMENT), MAX_ALIGNMENT),
       .streaming = weft_op_attr(site->op, WEFT_ACCESS_STREAMING),
   };
@@ -76,6 +70,19 @@ static LLVMValueRef lower_extract(const Site *site) {
   LLVMTypeRef type = result_type(site);
   return is_vector(type) ? build_slice(site->b, site->args.items[0], lane, lane_count(type))
                          : build_lane(site->b, site->args.items[0], lane);
+}
+
+static WeftStatus lower_interleave(const Site *site) {
+  const Build *b = site->b;
+  unsigned lanes = lane_count(result_type(site));
+  LLVMValueRef *picks = WEFT_NEW_ARRAY(b->arena, LLVMValueRef, 2 * lanes);
+  for (unsigned i = 0; i < 2 * lanes; i++)
+    picks[i] = const_int(b, int_type(b, 32), i / 2 + i % 2 * lanes);
+  for (unsigned half = 0; half < 2; half++)
+    site->results.items[half] =
+        LLVMBuildShuffleVector(b->ir, site->args.items[0], site->args.items[1],
+                               LLVMConstVector(picks + half * lanes, lanes), "");
+  return WEFT_OK;
 }
 
 // Threads
@@ -197,6 +204,7 @@ const Rule KERNEL_RULES[] = {
     {&weft_kernel_prefetch_op, .lower = lower_prefetch},
     {&weft_kernel_splat_op, lower_splat},
     {&weft_kernel_extract_op, lower_extract},
+    {&weft_kernel_interleave_op, .lower = lower_interleave},
     {&weft_kernel_block_id_op, lower_block_id},
     {&weft_kernel_report_op, .lower = lower_report},
 

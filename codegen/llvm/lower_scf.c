@@ -58,14 +58,13 @@ static WeftStatus lower_if(const Site *site) {
 
 // Kernels come unrolled as far as they should be, and a GPU's assembler would go further.
 static void forbid_unrolling(const Build *b, LLVMValueRef back_edge) {
-  const char *hint = "llvm.loop.unroll.disable", *kind = "llvm.loop";
+  const char *hint = "llvm.loop.unroll.disable";
   LLVMMetadataRef text = LLVMMDStringInContext2(b->context, hint, strlen(hint));
   LLVMMetadataRef self = LLVMTemporaryMDNode(b->context, NULL, 0);
   LLVMMetadataRef fields[] = {self, LLVMMDNodeInContext2(b->context, &text, 1)};
   LLVMMetadataRef loop = LLVMMDNodeInContext2(b->context, fields, WEFT_COUNT(fields));
   LLVMMetadataReplaceAllUsesWith(self, loop);
-  LLVMSetMetadata(back_edge, LLVMGetMDKindIDInContext(b->context, kind, strlen(kind)),
-                  LLVMMetadataAsValue(b->context, loop));
+  set_metadata(b, back_edge, "llvm.loop", loop);
 }
 
 // Enters the body if `counter` is below the bound, and else leaves with `carried`.

@@ -26,6 +26,9 @@ LLVMValueRef aligned_load(const Build *b, LLVMTypeRef type, LLVMValueRef address
   return load;
 }
 
-void aligned_store(const Build *b, LLVMValueRef value, LLVMValueRef address, unsigned alignment) {
-  LLVMSetAlignment(LLVMBuildStore(b->ir, value, address), alignment);
+LLVMValueRef aligned_store(const Build *b, LLVMValueRef value, LLVMValueRef address,
+                           unsigned alignment) {
+  LLVMValueRef store = LLVMBuildStore(b->ir, value, address);
+  LLVMSetAlignment(store, alignment);
+  return store;
 }

@@ -10,6 +10,7 @@ typedef struct {
   LLVMTypeRef *param_types;
   size_t param_count;
   int64_t max_threads, min_blocks; // 0 if not stated
+  bool streams_stores;
   // Set by open_frame.
   LLVMValueRef *params;
   LLVMValueRef block_id; // an i32
@@ -70,6 +71,7 @@ LLVMTypeRef param_word_type(const Build *b, LLVMTypeRef type);
 LLVMValueRef param_from_word(const Build *b, LLVMValueRef word, LLVMTypeRef type);
 LLVMValueRef aligned_load(const Build *b, LLVMTypeRef type, LLVMValueRef address,
                           unsigned alignment);
-void aligned_store(const Build *b, LLVMValueRef value, LLVMValueRef address, unsigned alignment);
+LLVMValueRef aligned_store(const Build *b, LLVMValueRef value, LLVMValueRef address,
+                           unsigned alignment);
 
 #endif

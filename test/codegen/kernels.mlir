@@ -112,3 +112,24 @@ func.func @main(%out: memref<1xf64>, %a: f16 {weft.input = "0.5"}, %b: bf16 {wef
       writes(%out : memref<1xf64>) scalars(%a, %b, %c, %d, %lowest, %by : f16, bf16, f32, f64, index, i8)
   return
 }
+
+// -----
+
+kernel.func @interleaves(%out: !kernel.ptr) attributes {max_threads = 1} {
+  %c0 = arith.constant 0 : i32
+  %c4 = arith.constant 4 : i32
+  %even = kernel.load %out[%c0] align 16 {streaming} : !kernel.ptr, i32 -> vector<4xi32>
+  %odd = kernel.load %out[%c4] align 16 : !kernel.ptr, i32 -> vector<4xi32>
+  %low, %high = kernel.interleave %even, %odd : vector<4xi32>
+  kernel.store %low to %out[%c0] align 16 {streaming} : !kernel.ptr, i32, vector<4xi32>
+  kernel.store %high to %out[%c4] align 4 {streaming} : !kernel.ptr, i32, vector<4xi32>
+}
+
+// CHECK: argument 0: dense<[0, 4, 1, 5, 2, 6, 3, 7]>
+func.func @main(%out: memref<8xi32> {weft.input = "iota"}) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  kernel.launch @interleaves blocks %c1 threads %c1 cluster %c1 shared %c0 work %c1
+      writes(%out : memref<8xi32>)
+  return
+}

@@ -73,6 +73,13 @@ kernel.func @approximations_are_asked_for(%p: !kernel.ptr, %i: i32, %x: f32) {
   kernel.store %y to %p[%i] align 4 : !kernel.ptr, i32, f32
 }
 
+// CHECK-LABEL: .entry weft_a_float_becomes_a_bool_through_an_integer(
+//       CHECK:   cvt.rzi.{{[su]}}16.f32
+kernel.func @a_float_becomes_a_bool_through_an_integer(%p: !kernel.ptr, %i: i32, %x: f32) {
+  %y = arith.fptoui %x : f32 to i1
+  kernel.store %y to %p[%i] align 1 : !kernel.ptr, i32, i1
+}
+
 // CHECK-LABEL: .entry weft_names__stay____text_(
 kernel.func @"names; stay // text\0A"() {
 }

@@ -1,5 +1,4 @@
 if(TARGET weft-compiler)
   add_executable(weft-translate main.c)
   target_link_libraries(weft-translate PRIVATE weft-compiler)
-  install(TARGETS weft-translate)
 endif()
