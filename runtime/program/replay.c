@@ -1,7 +1,6 @@
 #include "program/replay.h"
 
 enum {
-  MIN_COMMANDS = 3, // fewer are as quick to submit as their graph
   MAX_COMMANDS = 256,
   ARGS_PER_SEGMENT = 8192,
   GRAPHS_PER_SITE = 4, // allocators tend to cycle through a few addresses
@@ -40,19 +39,8 @@ typedef struct Replay {
   int64_t args[];
 } Replay;
 
-static bool repays_graphs(const WeftPlan *plan) {
-  size_t commands = 0;
-  for (size_t i = 0; i < plan->steps.count; i++) {
-    const Step *step = &plan->steps.items[i];
-    commands += step->kind == STEP_LAUNCH || step->kind == STEP_COPY || step->kind == STEP_MATMUL;
-    if (is_jump(step) && step->to <= i) return true;
-  }
-  return commands >= MIN_COMMANDS;
-}
-
 WeftStatus create_replay(Frame *frame) {
   const WeftPlan *plan = frame->program->plan;
-  if (!repays_graphs(plan)) return WEFT_OK;
   size_t bytes = sizeof(Replay) + ARGS_PER_SEGMENT * sizeof(int64_t) + plan->scratch_bytes;
   if (!(frame->replay = allocate_zeroed(1, bytes, frame->error))) return WEFT_FAILED;
   frame->replay->history = allocate_zeroed(plan->steps.count, sizeof(StepHistory), frame->error);
@@ -197,7 +185,6 @@ static WeftStatus submit_each(Frame *frame, const Command *commands, size_t coun
 
 static WeftStatus launch_segment(Frame *frame, size_t count) {
   Replay *replay = frame->replay;
-  if (count < MIN_COMMANDS) return submit_each(frame, replay->commands, count);
   Site **site = &replay->history[replay->commands->step].site;
   if (!*site && !(*site = allocate_zeroed(1, sizeof **site, frame->error))) return WEFT_FAILED;
   for (int i = 0; i < GRAPHS_PER_SITE; i++)

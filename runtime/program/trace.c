@@ -125,8 +125,9 @@ WeftStatus trace_start(WeftTrace *trace, WeftCommunicator *group, const WeftTran
                        WeftRunError *error) {
   Track *track = find_track(trace, group, error);
   if (!track) return WEFT_FAILED;
-  if (track->lane) WEFT_TRY(lane_fork(track->lane, &stream, error));
-  WEFT_TRY(trace_begin(trace, label, NULL, stream, error));
+  void *observer = stream;
+  if (track->lane) WEFT_TRY(lane_fork(track->lane, &observer, error));
+  WEFT_TRY(trace_begin(trace, label, NULL, observer, error));
   Span *span = trace->last;
   span->track = track->number;
   WeftStatus status = group->start(group, transfers, count, label, stream, &span->future, error);
@@ -136,7 +137,7 @@ WeftStatus trace_start(WeftTrace *trace, WeftCommunicator *group, const WeftTran
     *future = (WeftFuture){wait_and_end_span, span};
     return WEFT_OK;
   }
-  WEFT_TRY(wait_and_end_span(span, stream, error));
+  WEFT_TRY(wait_and_end_span(span, observer, error));
   return lane_finish(track->lane, label, future, error);
 }
 

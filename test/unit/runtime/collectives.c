@@ -169,20 +169,38 @@ static void test_traced_simulated_link(void) {
   weft_communicator_destroy(link);
 }
 
+static void broadcast_on_host(void *data, int64_t size) {
+  WeftTensor bytes = {{data, {kDLCPU}, 1, {kDLUInt, 8, 1}, &size}};
+  WeftTransfer transfer = {WEFT_BROADCAST, .input = bytes, .output = bytes};
+  WeftFuture future = {0};
+  MUST(mpi->start(mpi, &transfer, 1, "broadcast", NULL, &future, &error));
+  MUST(future.wait(future.state, NULL, &error));
+}
+
+// Only rank 0 starts this one. It leaves the group unusable.
+static void test_time_out(void) {
+  WeftProgram *program =
+      load_start(weft_plan_create(), group, &(WeftPlanTransfer){WEFT_ALL_REDUCE}, 1, N, true);
+  if (rank == 0) {
+    Results results;
+    MUST(RUN(program, &results, upload_own()));
+    weft_program_release_results(program, results.values, NULL);
+    const char *message = "all_reduce on group 'world' at train.py:9:1 did not end within 10 s";
+    MUST_FAIL(weft_program_synchronize(program, NULL, &error), message);
+    MUST_FAIL(RUN(program, &results, upload_own()), message);
+  }
+  broadcast_on_host(&(char){0}, 1);
+  weft_program_destroy(program);
+}
+
 static void join(bool launched) {
-  WeftNcclOptions options = {.timeout_seconds = launched ? 30 : 0};
+  WeftNcclOptions options = {.timeout_seconds = launched ? 10 : 0};
   WeftNcclId id;
   if (launched) MUST_EXIST(mpi = weft_mpi_communicator_create(30, &error));
   rank = mpi ? mpi->rank : 0;
   ranks = mpi ? mpi->size : 1;
   if (on_gpu && rank == 0) MUST(weft_nccl_create_id(&options, &id, &error));
-  if (on_gpu && mpi) {
-    WeftTensor bytes = {{&id, {kDLCPU}, 1, {kDLUInt, 8, 1}, &(int64_t){sizeof id}}};
-    WeftFuture future = {0};
-    MUST(mpi->start(mpi, &(WeftTransfer){WEFT_BROADCAST, .input = bytes, .output = bytes}, 1, "id",
-                    NULL, &future, &error));
-    MUST(future.wait(future.state, NULL, &error));
-  }
+  if (on_gpu && mpi) broadcast_on_host(&id, sizeof id);
   if (on_gpu)
     group = weft_nccl_communicator_create(device, &options, &id, rank, ranks, &error);
   else
@@ -202,6 +220,7 @@ int main(int argc, char **argv) {
   test_ring();
   test_bad_counts();
   test_traced_simulated_link();
+  if (on_gpu && ranks > 1) test_time_out();
   weft_communicator_destroy(group);
   weft_communicator_destroy(mpi);
   return close_device();
