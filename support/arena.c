@@ -4,6 +4,8 @@
 #include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { MIN_CHUNK = 4 << 10, MAX_CHUNK = 1 << 20, MIN_ARRAY = 8 };
 
@@ -41,6 +43,12 @@ static Chunk *add_chunk(WeftArena *arena, size_t size) {
   return chunk;
 }
 
+// A chunk that is about to be filled gets its pages in one call, rather than in a fault for each.
+static void prefault(const Chunk *chunk) {
+  uintptr_t page = (uintptr_t)chunk->bytes & -(uintptr_t)getpagesize();
+  madvise((void *)page, chunk->size, MADV_POPULATE_WRITE);
+}
+
 void *weft_arena_refill(WeftArena *arena, size_t size) {
   if (size > PTRDIFF_MAX / 2) weft_out_of_memory();
   size = (size + 7) & ~(size_t)7;
@@ -48,6 +56,7 @@ void *weft_arena_refill(WeftArena *arena, size_t size) {
   // A large request gets a chunk to itself, so that the rest of the current one is not wasted.
   if (size > chunk_size / 4) return add_chunk(arena, size)->bytes;
   Chunk *chunk = add_chunk(arena, chunk_size);
+  if (chunk_size == MAX_CHUNK) prefault(chunk);
   arena->next = chunk->bytes + size;
   arena->end = chunk->bytes + chunk_size;
   return chunk->bytes;

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -41,6 +42,27 @@ WeftStatus weft_file_read(WeftArena *arena, const char *path, WeftString *conten
   return WEFT_OK;
 }
 
+static bool map_file(const char *path, WeftString *contents) {
+  struct stat status;
+  if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return false;
+  int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  void *data = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, descriptor, 0);
+  close(descriptor);
+  *contents = (WeftString){data, status.st_size};
+  return data != MAP_FAILED;
+}
+
+WeftStatus weft_input_open(WeftInput *input, WeftArena *arena, const char *path) {
+  input->is_mapped = map_file(path, &input->contents);
+  return input->is_mapped ? WEFT_OK : weft_file_read(arena, path, &input->contents);
+}
+
+void weft_input_close(WeftInput *input) {
+  if (input->is_mapped) munmap((void *)input->contents.data, input->contents.size);
+  *input = (WeftInput){0};
+}
+
 WeftStatus weft_file_write(const char *path, WeftString contents) {
   WeftOutput output;
   WEFT_TRY(weft_output_open(&output, path));
@@ -58,14 +80,22 @@ static FILE *open_temporary(WeftOutput *output) {
   return fopen(name, "wxe");
 }
 
+// By a name such as /dev/stdout, a redirected stream looks like a plain file.
+static bool is_behind(const struct stat *file, int descriptor) {
+  struct stat open_file;
+  return fstat(descriptor, &open_file) == 0 && open_file.st_dev == file->st_dev &&
+         open_file.st_ino == file->st_ino;
+}
+
 WeftStatus weft_output_open(WeftOutput *output, const char *path) {
   *output = (WeftOutput){0};
   struct stat old;
   bool exists = stat(path, &old) == 0;
   if (strcmp(path, "-") == 0) {
     output->stream = stdout;
-  } else if (exists && !S_ISREG(old.st_mode)) {
-    output->stream = fopen(path, "we");
+  } else if (exists && (!S_ISREG(old.st_mode) || is_behind(&old, STDOUT_FILENO) ||
+                        is_behind(&old, STDERR_FILENO))) {
+    output->stream = fopen(path, "ae");
   } else if ((output->path = exists ? realpath(path, NULL) : strdup(path))) {
     output->stream = open_temporary(output);
     if (output->stream && exists) fchmod(fileno(output->stream), old.st_mode & ACCESSPERMS);

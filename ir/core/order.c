@@ -104,11 +104,38 @@ static bool sink_past(WeftArena *scratch, WeftOp *op, WeftOp *anchor) {
   return true;
 }
 
+typedef struct {
+  const WeftOp *goal;
+  WeftMap seen;
+  WEFT_ARRAY(const WeftOp *) pending;
+} Ancestry;
+
+static bool reaches_goal(Ancestry *search, const WeftOp *op) {
+  if (op && op->block == search->goal->block && weft_op_is_before(search->goal, op) &&
+      weft_map_add(&search->seen, op))
+    WEFT_PUSH(&search->pending, op);
+  return op == search->goal;
+}
+
+// Finds most cycles in a few steps, however far apart the two ops stand.
+static bool plainly_depends_on(WeftArena *scratch, const WeftOp *op, const WeftOp *earlier) {
+  Ancestry search = {earlier, {scratch}, {scratch}};
+  WEFT_PUSH(&search.pending, op);
+  while (search.pending.count) {
+    op = WEFT_POP(&search.pending);
+    WEFT_FOR_PREDECESSORS (predecessor, op)
+      if (reaches_goal(&search, predecessor)) return true;
+    WEFT_FOR_EACH (use, weft_op_operands(op))
+      if (reaches_goal(&search, weft_value_op(use->value))) return true;
+  }
+  return false;
+}
+
 bool weft_edge_impose(WeftOp *from, WeftOp *to) {
   if (from == to) return false;
   if (weft_op_is_before(to, from)) {
     WeftArena *scratch = weft_scratch_begin(weft_op_context(to));
-    bool moved = sink_past(scratch, to, from);
+    bool moved = !plainly_depends_on(scratch, from, to) && sink_past(scratch, to, from);
     weft_scratch_end(weft_op_context(to), scratch);
     if (!moved) return false;
   }

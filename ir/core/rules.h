@@ -53,6 +53,12 @@ static inline uint32_t *op_result_ends(const WeftOp *op) {
   return op_operand_ends(op) + layout_recorded_ends(op->info->operands);
 }
 
+// Ops mostly lie in memory in the order of their block, so a walk can ask early for those to come.
+static inline void prefetch_following_ops(const WeftOp *op) {
+  for (uintptr_t ahead = 2048; ahead < 2048 + 256; ahead += 64)
+    __builtin_prefetch((void *)((uintptr_t)op + ahead));
+}
+
 // Each checks a table, and reports what is wrong with it. The first returns NULL then.
 WeftOpInfo *digest_op_table(WeftContext *ctx, const WeftDialectDef *dialect, const WeftOpDef *def);
 WeftStatus check_table_name(WeftContext *ctx, const WeftDialectDef *dialect, const char *name);

@@ -1,3 +1,5 @@
+#include "core/rules.h"
+
 #include <weft/walk.h>
 
 // The first op of `parent` in `block` or later, where `block` is in the region numbered `region`.
@@ -14,6 +16,7 @@ static WeftOp *first_child(const WeftOp *op) {
 }
 
 static WeftOp *next_sibling(const WeftOp *op) {
+  prefetch_following_ops(op);
   if (op->next) return op->next;
   const WeftRegion *region = op->block->region;
   return first_op_from(region->op, weft_region_index(region), op->block->next);

@@ -29,6 +29,13 @@ static WeftStatus fail_on_file(Opt *opt, const char *verb, const char *path) {
                     strerror(errno));
 }
 
+// Waits until there is something to write, so that a run that is killed leaves no file behind.
+static WeftStatus open_output(Opt *opt) {
+  if (opt->output.stream || weft_output_open(&opt->output, opt->flags.output) == WEFT_OK)
+    return WEFT_OK;
+  return fail_on_file(opt, "write", opt->flags.output);
+}
+
 static WeftStatus append(void *buffer, WeftString piece) {
   weft_buffer_put_string(buffer, piece);
   return WEFT_OK;
@@ -78,6 +85,7 @@ static WeftStatus process(void *data) {
     WEFT_TRY(check_roundtrip(opt, module, false));
   }
   WEFT_TRY(opt_run_passes(opt, module, part->text));
+  WEFT_TRY(open_output(opt));
   lap(&clock);
   WeftPrintOptions options = opt_print_options(&opt->flags);
   WeftStatus status = weft_op_write(module, &options, opt->output.stream);
@@ -109,6 +117,7 @@ static WeftStatus process_parts(Part rest) {
     part.text.size = find_marker(rest.text, &line_end);
     if (process_part(&part) != WEFT_OK) status = WEFT_FAILED;
     if (part.text.size == rest.text.size) return status;
+    WEFT_TRY(open_output(rest.opt));
     fputs(SPLIT_MARKER "\n", rest.opt->output.stream);
     for (size_t i = 0; i < line_end; i++) rest.first_line += rest.text.data[i] == '\n';
     rest.text = weft_string_slice(rest.text, line_end, rest.text.size);
@@ -118,8 +127,9 @@ static WeftStatus process_parts(Part rest) {
 static WeftStatus process_input(Opt *opt) {
   const char *path = opt->flags.input;
   Part whole = {opt, .file = strcmp(path, "-") == 0 ? "<stdin>" : path, .first_line = 1};
-  if (weft_file_read(opt->arena, path, &whole.text) != WEFT_OK)
+  if (weft_input_open(&opt->input, opt->arena, path) != WEFT_OK)
     return fail_on_file(opt, "read", path);
+  whole.text = opt->input.contents;
   weft_context_add_source(opt->ctx, whole.file, whole.text);
   WeftStatus status = opt->flags.split_input ? process_parts(whole) : process_part(&whole);
   opt_print_reports(opt);
@@ -135,15 +145,14 @@ static void list_dialects(WeftContext *ctx, WeftBuffer *out) {
   weft_buffer_putc(out, '\n');
 }
 
-// Answers the flags that ask about the tool itself. Returns whether there were any.
-static bool describe_tool(Opt *opt) {
+// Answers the flags that ask about the tool itself.
+static WeftString describe_tool(Opt *opt) {
   WeftBuffer text = {opt->arena};
   if (opt->flags.version) weft_buffer_printf(&text, "%s (weft %s)\n", opt->tool, WEFT_VERSION);
   if (opt->flags.help) opt_print_help(opt, &text);
   if (opt->flags.show_dialects) list_dialects(opt->ctx, &text);
   if (opt->flags.print_reference) opt_print_reference(opt->ctx, &text);
-  if (text.size) fwrite(text.data, 1, text.size, opt->output.stream);
-  return text.size != 0;
+  return weft_buffer_string(&text);
 }
 
 typedef struct {
@@ -161,10 +170,12 @@ static WeftStatus run(void *data) {
   WEFT_TRY(opt_parse_flags(opt, invocation->argc, invocation->argv));
   *weft_context_options(opt->ctx) =
       (WeftContextOptions){opt->flags.allow_unregistered, opt->flags.no_threads ? 1 : 0};
-  const char *path = opt->flags.output;
-  if (weft_output_open(&opt->output, path) != WEFT_OK) return fail_on_file(opt, "write", path);
-  if (!describe_tool(opt)) WEFT_TRY(process_input(opt));
-  return weft_output_commit(&opt->output) == WEFT_OK ? WEFT_OK : fail_on_file(opt, "write", path);
+  WeftString description = describe_tool(opt);
+  if (!description.size) WEFT_TRY(process_input(opt));
+  WEFT_TRY(open_output(opt));
+  fputs(description.data, opt->output.stream);
+  if (weft_output_commit(&opt->output) == WEFT_OK) return WEFT_OK;
+  return fail_on_file(opt, "write", opt->flags.output);
 }
 
 int weft_opt_main(int argc, char **argv, WeftStatus (*setup)(WeftContext *ctx)) {
@@ -179,6 +190,7 @@ int weft_opt_main(int argc, char **argv, WeftStatus (*setup)(WeftContext *ctx)) 
   WeftStatus status = weft_context_guard(ctx, run, &invocation);
   fputs(weft_context_take_diagnostics(ctx), stderr);
   weft_output_discard(&invocation.opt.output);
+  weft_input_close(&invocation.opt.input);
   weft_context_destroy(ctx);
   return status == WEFT_OK ? 0 : 1;
 }

@@ -22,6 +22,7 @@ typedef struct Opt {
   const char *tool;
   Flags flags;
   WeftPipeline *pipeline;
+  WeftInput input;
   WeftOutput output;
   double parse_seconds, verify_seconds, print_seconds;
 } Opt;

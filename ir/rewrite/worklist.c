@@ -1,4 +1,5 @@
 #include "rewrite/worklist.h"
+#include "core/rules.h"
 
 #include <weft/walk.h>
 
@@ -28,6 +29,7 @@ WeftOp *worklist_pop(Worklist *list) {
   while (list->stack.count) {
     WeftOp *op = WEFT_POP(&list->stack);
     op->is_queued = false;
+    prefetch_following_ops(op);
     if (!op->is_erased && op->block && (is_closed || weft_op_contains(list->root, op))) return op;
   }
   return NULL;

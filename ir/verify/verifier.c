@@ -178,6 +178,7 @@ static WeftStatus run_hooks(WeftOp *op) {
 
 static WeftStatus verify_op(Verifier *v, WeftOp *op) {
   const WeftOpDef *def = weft_op_def(op);
+  prefetch_following_ops(op);
   WEFT_TRY(check_operands(v, op));
   WEFT_TRY(check_placement(op));
   if (op->edges) WEFT_TRY(check_edges(op));

@@ -12,6 +12,16 @@ WEFT_BEGIN_DECLS
 WeftStatus weft_file_read(WeftArena *arena, const char *path, WeftString *contents);
 WeftStatus weft_file_write(const char *path, WeftString contents);
 
+// The same without a copy, and without the NUL, where the file can be mapped. The file must not
+// shrink before weft_input_close, which ends the life of the contents.
+typedef struct WeftInput {
+  WeftString contents;
+  bool is_mapped;
+} WeftInput;
+
+WeftStatus weft_input_open(WeftInput *input, WeftArena *arena, const char *path);
+void weft_input_close(WeftInput *input);
+
 // A file being written. Whatever was at its path stays as it is until the commit, unless that is
 // a device or a pipe. After a successful open, end with one commit or discard.
 typedef struct WeftOutput {
