@@ -118,8 +118,9 @@ static WeftStatus wait_and_end_span(void *state, void *stream, WeftRunError *err
   return end_span(span, stream, error);
 }
 
-// On a GPU the transfers are started and waited for on a stream that does nothing else, whose
-// events then show when they ran. The CPU only sees them end at their wait.
+// On a GPU a stream that does nothing else waits for the transfers, and its events show when they
+// ran. They do not wait for it in turn, or a kernel that fills the GPU could slip in before them.
+// The CPU only sees them end at their wait.
 WeftStatus trace_start(WeftTrace *trace, WeftCommunicator *group, const WeftTransfer *transfers,
                        size_t count, const char *label, void *stream, WeftFuture *future,
                        WeftRunError *error) {
