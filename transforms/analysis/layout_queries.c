@@ -107,9 +107,9 @@ static bool interleaves(const Geometry *g, const Layout *a, const Layout *b) {
 }
 
 bool layout_may_overlap(const Geometry *g, const Layout *a, const Layout *b) {
-  // Even without elements: verifiers tell that an op writes what another holds by the memref alone.
+  // Keeping empty values apart copies nothing, and spares verifiers a special case.
+  if (layout_is_empty(a) || layout_is_empty(b)) return true;
   if (a->element == b->element && a->offset == b->offset) return true;
-  if (layout_is_empty(a) || layout_is_empty(b)) return false;
   return !ends_before(g, a, b) && !ends_before(g, b, a) && !interleaves(g, a, b) &&
          !interleaves(g, b, a);
 }

@@ -140,8 +140,16 @@ static void access_operands(Liveness *l, const Point *point, unsigned kinds) {
     if (value_is_memory(use->value)) access_memory(l, point, use->value, kinds);
 }
 
+static void read_arguments(Liveness *l, const Point *point) {
+  WEFT_FOR_EACH (argument, weft_block_arguments(weft_op_body(l->timeline.function, 0)))
+    if (value_is_memory(*argument)) access_memory(l, point, *argument, WEFT_READ);
+}
+
 static void add_effects(Liveness *l, const Point *point) {
   WeftOp *op = point->op;
+  // A collective that the caller started may still be reading any argument.
+  if (weft_op_is(op, &weft_coll_wait_tensor_op) && weft_op_operand(op, 0)->is_argument)
+    read_arguments(l, point);
   if (weft_op_has_trait(op, WEFT_PURE) || weft_op_has_flows(op)) return;
   WeftEffects effects = weft_op_effects(l->geometry.arena, op);
   unsigned anywhere = 0;
@@ -160,12 +168,13 @@ static void add_exit(Liveness *l, const Point *exit) {
   WEFT_FOR_EACH (use, weft_op_operands(exit->op))
     if (value_is_memory(use->value)) memory_of(l, use->value)->is_returned = true;
   access_operands(l, exit, WEFT_READ);
-  WEFT_FOR_EACH (argument, weft_block_arguments(exit->op->block)) {
-    if (!value_is_memory(*argument)) continue;
-    access_memory(l, exit, *argument, WEFT_READ);
+  read_arguments(l, exit);
+}
+
+static void trust_written_arguments(Liveness *l, const WeftBlock *body) {
+  WEFT_FOR_EACH (argument, weft_block_arguments(body)) {
     Alias *alias = weft_map_get(&l->aliases, *argument);
-    if (alias->layout && alias->memory->is_written && !layout_is_static(alias->layout) &&
-        is_entry(l->timeline.function))
+    if (alias && alias->layout && alias->memory->is_written && !layout_is_static(alias->layout))
       alias->layout = layout_as_distinct(&l->geometry, alias->layout);
   }
 }
@@ -237,5 +246,6 @@ Liveness *liveness_create(WeftArena *arena, WeftOp *function) {
   if (l->timeline.unstructured) return l;
   find_aliases(l);
   find_accesses(l);
+  if (is_entry(function)) trust_written_arguments(l, weft_op_body(function, 0));
   return l;
 }
