@@ -4,36 +4,50 @@
 
 #include <weft/dialect/kernel.h>
 
+// The part of a result, or of its output, that the kernel stores. Needs the body's values.
+static Array *stored_part(Machine *m, const WeftOp *op, size_t result, Array *whole) {
+  const WeftOp *update = weft_value_defined_by(weft_op_operand(weft_kernel_body(op)->last, result),
+                                               &weft_nd_update_op);
+  bool is_partial = update && weft_kernel_updated_operand(op, result) >= 0 &&
+                    weft_op_operand(update, 0)->is_argument;
+  return is_partial ? update_window(m, update, whole) : whole;
+}
+
 static void expect_no_race(Machine *m, const WeftOp *op, Values inputs, Values into,
                            size_t result) {
-  Array *output = into.items[result].array;
+  Array *output = into.items[result].array, *stored = stored_part(m, op, result, output);
   for (size_t i = 0; i < inputs.count; i++) {
     const Array *input = inputs.items[i].array;
-    if (!input || !arrays_overlap(output, input)) continue;
+    if (!input || !arrays_overlap(stored, input)) continue;
     if (!arrays_identical(output, input) || !weft_kernel_may_overwrite(op, i, result))
       machine_fail(m, "stores result #%zu over input #%zu, which it still reads", result, i);
   }
   for (size_t i = 0; i < result; i++)
-    if (arrays_overlap(output, into.items[i].array))
+    if (arrays_overlap(stored, stored_part(m, op, i, into.items[i].array)))
       machine_fail(m, "stores results #%zu and #%zu in the same memory", i, result);
 }
 
 static void run_into(Machine *m, const WeftOp *op, Values inputs, Values into) {
   // An updated operand is not read: the kernel changes what the output already holds.
-  Values read = {weft_arena_copy(m->scratch, inputs.items, inputs.count * sizeof(Value)),
-                 inputs.count};
+  Values arguments = {weft_arena_copy(m->scratch, inputs.items, inputs.count * sizeof(Value)),
+                      inputs.count};
   for (size_t result = 0; result < into.count; result++) {
     int updated = weft_kernel_updated_operand(op, result);
     if (updated < 0) continue;
-    inputs.items[updated] = into.items[result];
-    read.items[updated].array = NULL;
+    arguments.items[updated] = into.items[result];
+    inputs.items[updated].array = NULL;
   }
-  for (size_t result = 0; result < into.count; result++) expect_no_race(m, op, read, into, result);
-  WEFT_FOR_EACH (input, inputs)
-    if (input->array) input->array = array_clone(m, input->array, (WeftInts){0});
-  Values results = run_callee(m, op, inputs);
-  for (size_t i = 0; i < into.count; i++)
-    array_copy(m, into.items[i].array, results.items[i].array);
+  WEFT_FOR_EACH (argument, arguments)
+    if (argument->array) argument->array = array_clone(m, argument->array, (WeftInts){0});
+
+  WeftMap *outer = frame_enter(m);
+  Values results = run_for_values(m, weft_op_region(op, 0), arguments);
+  for (size_t i = 0; i < into.count; i++) {
+    expect_no_race(m, op, inputs, into, i);
+    array_copy(m, stored_part(m, op, i, into.items[i].array),
+               stored_part(m, op, i, results.items[i].array));
+  }
+  frame_leave(m, outer);
 }
 
 static void run_fused(Machine *m, const WeftOp *op) {

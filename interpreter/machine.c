@@ -206,13 +206,23 @@ Values run_for_values(Machine *m, const WeftRegion *region, Values arguments) {
   return values_of(m, weft_op_operands(run_region(m, region, arguments)));
 }
 
+WeftMap *frame_enter(Machine *m) {
+  WeftMap *outer = m->frame;
+  m->frame = WEFT_NEW(m->scratch, WeftMap);
+  m->frame->arena = m->scratch;
+  return outer;
+}
+
+void frame_leave(Machine *m, WeftMap *outer) {
+  for (size_t i = 0; i < m->frame->capacity; i++)
+    if (m->frame->entries[i].key) unbind(m->frame->entries[i].value);
+  m->frame = outer;
+}
+
 Values run_callee(Machine *m, const WeftOp *callee, Values arguments) {
   if (!weft_op_body(callee, 0)) machine_fail(m, "needs the body of @%s", weft_symbol_name(callee));
-  WeftMap frame = {m->scratch}, *caller = m->frame;
-  m->frame = &frame;
+  WeftMap *outer = frame_enter(m);
   Values results = run_for_values(m, weft_op_region(callee, 0), arguments);
-  for (size_t i = 0; i < frame.capacity; i++)
-    if (frame.entries[i].key) unbind(frame.entries[i].value);
-  m->frame = caller;
+  frame_leave(m, outer);
   return results;
 }

@@ -112,6 +112,10 @@ void bind_results(Machine *m, const WeftOp *op, Values held);
 const WeftOp *run_region(Machine *m, const WeftRegion *region, Values arguments);
 // The same, but returns the terminator's operands.
 Values run_for_values(Machine *m, const WeftRegion *region, Values arguments);
+// Between these, values are bound apart from those outside. The first returns what the second
+// takes.
+WeftMap *frame_enter(Machine *m);
+void frame_leave(Machine *m, WeftMap *outer);
 // Runs the body of a function, a custom op or a kernel, with values of its own.
 Values run_callee(Machine *m, const WeftOp *callee, Values arguments);
 
@@ -194,6 +198,11 @@ Scalar apply_scalar(WeftScalarOp op, Scalar a, Scalar b);
 Scalar convert_scalar(const WeftType *to, const WeftType *from, Scalar scalar);
 void run_elementwise(Machine *m, const WeftOp *op);
 Array *constant_array(Machine *m, const WeftAttr *elements);
+
+// tensors.c
+
+// The part of `base` that an nd.update replaces.
+Array *update_window(Machine *m, const WeftOp *update, Array *base);
 
 // compute.c
 

@@ -60,13 +60,15 @@ static void run_slice(Machine *m, const WeftOp *op) {
                          list_indices(m, op, WEFT_ND_SIZES), weft_op_ints(op, WEFT_SLICE_STEPS)));
 }
 
+Array *update_window(Machine *m, const WeftOp *update, Array *base) {
+  return array_slice(m, base, list_indices(m, update, WEFT_UPDATE_STARTS),
+                     sizes_of(array_operand(m, update, 1)),
+                     weft_op_ints(update, WEFT_UPDATE_STEPS));
+}
+
 static void run_update(Machine *m, const WeftOp *op) {
-  Array *result = array_clone(m, array_operand(m, op, 0), row_major),
-        *source = array_operand(m, op, 1);
-  WeftInts starts = list_indices(m, op, WEFT_UPDATE_STARTS);
-  array_copy(m,
-             array_slice(m, result, starts, sizes_of(source), weft_op_ints(op, WEFT_UPDATE_STEPS)),
-             source);
+  Array *result = array_clone(m, array_operand(m, op, 0), row_major);
+  array_copy(m, update_window(m, op, result), array_operand(m, op, 1));
   give_array(m, op, result);
 }
 

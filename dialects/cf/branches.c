@@ -56,14 +56,43 @@ static const WeftJump *only_entrance(const WeftBlock *block) {
   return block->first_jump && !block->first_jump->next ? block->first_jump : NULL;
 }
 
-// br ^a, where nothing else goes to ^a => the ops of ^a
-bool merge_with_successor(WeftRewriter *rw, WeftOp *op) {
+static bool can_merge(const WeftOp *op) {
+  return weft_op_is(op, &weft_cf_br_op) && weft_op_successor(op, 0) != op->block &&
+         only_entrance(weft_op_successor(op, 0));
+}
+
+static void merge(WeftRewriter *rw, WeftOp *op) {
   WeftBlock *block = op->block, *successor = weft_op_successor(op, 0);
-  if (successor == block || !only_entrance(successor)) return false;
   WeftValues arguments = weft_op_operand_values(rw->scratch, op);
+  weft_rewriter_before(rw, op);
   weft_rewriter_erase(rw, op);
   weft_rewriter_splice(rw, successor, arguments, block, NULL);
+}
+
+// br ^a, where nothing else goes to ^a => the ops of ^a
+//
+// In a loop that has just become unreachable, that would define a value by itself. So this takes
+// only branches that pass values from the entry block, and leaves the rest to the next pattern.
+bool merge_with_successor(WeftRewriter *rw, WeftOp *op) {
+  if (!can_merge(op)) return false;
+  for (size_t i = 0; i < op->num_operands; i++) {
+    const WeftBlock *home = weft_value_block(weft_op_operand(op, i));
+    if (home != home->region->first) return false;
+  }
+  merge(rw, op);
   return true;
+}
+
+// The branch that ends the entry block stands for its region, so that the work is done once.
+bool merge_reachable_blocks(WeftRewriter *rw, WeftOp *op) {
+  if (op->block->prev) return false;
+  WeftBlocks blocks =
+      weft_region_dominance_order(&(WeftDominance){{rw->scratch}}, op->block->region);
+  WEFT_ARRAY(WeftOp *) branches = {rw->scratch};
+  WEFT_FOR_EACH (block, blocks)
+    if (can_merge((*block)->last)) WEFT_PUSH(&branches, (*block)->last);
+  WEFT_FOR_EACH (branch, branches) merge(rw, *branch);
+  return branches.count != 0;
 }
 
 // The cf.br that is all of `block` and the only user of its arguments; or NULL.

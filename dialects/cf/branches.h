@@ -28,7 +28,8 @@ void rebuild_branch(WeftRewriter *rw, WeftOp *op, Exits exits);
 const WeftAttr *switch_values_attr(WeftArena *arena, const WeftType *type, WeftAttrs values);
 const WeftAttr *switch_segments_attr(WeftContext *ctx, const int32_t *sizes, size_t count);
 
-WeftPattern merge_with_successor, skip_forwarding_blocks, take_known_exit, merge_equal_exits,
-    select_arguments, propagate_branch_condition, drop_dead_arguments;
+WeftPattern merge_with_successor, merge_reachable_blocks, skip_forwarding_blocks, take_known_exit,
+    merge_equal_exits, select_arguments, propagate_branch_condition, drop_dead_arguments;
+#define REGION_PATTERNS merge_reachable_blocks, drop_dead_arguments
 
 #endif

@@ -27,7 +27,7 @@ const WeftOpDef weft_cf_br_op = {
     .successors = {{"dest", "destOperands"}},
     .traits = WEFT_PURE | WEFT_TERMINATOR,
     .format = "$dest (`(` $destOperands^ `:` type($destOperands) `)`)? attr-dict",
-    .patterns = {merge_with_successor, skip_forwarding_blocks, drop_dead_arguments},
+    .patterns = {merge_with_successor, skip_forwarding_blocks, REGION_PATTERNS},
 };
 
 static WeftStatus verify_weights(WeftOp *op) {
@@ -54,7 +54,7 @@ const WeftOpDef weft_cf_cond_br_op = {
               "$falseDest (`(` $falseDestOperands^ `:` type($falseDestOperands) `)`)? attr-dict",
     .verify = verify_weights,
     .patterns = {take_known_exit, skip_forwarding_blocks, merge_equal_exits, select_arguments,
-                 propagate_branch_condition, drop_dead_arguments},
+                 propagate_branch_condition, REGION_PATTERNS},
 };
 
 const WeftDialectDef weft_cf_dialect = {

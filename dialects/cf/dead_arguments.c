@@ -87,10 +87,10 @@ static void erase_argument(WeftRewriter *rw, WeftValue *argument) {
   weft_block_erase_argument(weft_value_block(argument), argument->index);
 }
 
-// The branch that ends the entry block stands for its region, so that the work is done once.
+// Like merge_reachable_blocks, it applies to the entry block's branch alone.
 bool drop_dead_arguments(WeftRewriter *rw, WeftOp *op) {
   WeftRegion *region = op->block->region;
-  if (op->block != region->first) return false;
+  if (op->block->prev) return false;
   Liveness liveness = {region, {rw->scratch}, {rw->scratch}};
   WEFT_FOR_BLOCKS (block, region)
     WEFT_FOR_OPS (each, block) mark_needs(&liveness, each);

@@ -149,5 +149,5 @@ const WeftOpDef weft_cf_switch_op = {
     .parse = parse_switch,
     .print = print_switch,
     .verify = verify_switch,
-    .patterns = {take_known_exit, skip_forwarding_blocks, merge_equal_exits, drop_dead_arguments},
+    .patterns = {take_known_exit, skip_forwarding_blocks, merge_equal_exits, REGION_PATTERNS},
 };

@@ -187,7 +187,7 @@ const WeftOpDef weft_scf_if_op = {
     .print = print_if,
     .verify = verify_if,
     .fold = swap_regions,
-    .patterns = {take_known_region, CARRIED_PATTERNS, select_results, simplify_regions,
+    .patterns = {take_known_region, simplify_regions, CARRIED_PATTERNS, select_results,
                  merge_with_previous, merge_with_nested},
 };
 

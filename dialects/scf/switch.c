@@ -74,7 +74,7 @@ const WeftOpDef weft_scf_index_switch_op = {
     .attrs = {{"cases", &weft_i64_array}},
     .results = ANY_RESULTS,
     .regions = {[DEFAULT] = YIELDING_REGION("defaultRegion", 0),
-                [CASES] = YIELDING_REGION("caseRegions", WEFT_VARIADIC)},
+                [CASES] = {"caseRegions", &weft_scf_yield_op, WEFT_VARIADIC}},
     .traits = WEFT_SINGLE_BLOCK | WEFT_RECURSIVE_EFFECTS | WEFT_YIELDS_RESULTS,
     .parse = parse_switch,
     .print = print_switch,

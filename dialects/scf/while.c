@@ -49,14 +49,13 @@ static bool assume(WeftRewriter *rw, WeftValue *value, bool truth) {
   return true;
 }
 
-// The condition, if it is passed on, is true in the body and false after the loop.
+// The condition, if it is passed on, is true in the body.
 static bool use_condition(WeftRewriter *rw, WeftOp *op) {
   const WeftOp *test = terminator_of(op, BEFORE);
   bool changed = false;
   for (size_t i = 0; i < op->num_results; i++) {
     if (weft_op_operand(test, i + 1) != weft_op_operand(test, 0)) continue;
     changed |= assume(rw, weft_block_argument(weft_op_body(op, AFTER), i), true);
-    changed |= assume(rw, weft_op_result(op, i), false);
   }
   return changed;
 }

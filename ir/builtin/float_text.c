@@ -169,7 +169,7 @@ static char *put_exponent(char *out, char letter, int exponent, int min_digits) 
   return put_digits(out, abs(exponent), size);
 }
 
-// The spellings below are mlir-opt's, so that the two tools print the same files.
+// The spellings below are mlir-opt's, though its last digit is not always correctly rounded.
 
 // Six digits and a zero, as in 1.234560e+02. Returns NULL if they read back as another value.
 static char *put_short(char *out, WeftFloatFormat format, double value) {
