@@ -238,12 +238,11 @@ static void find_accesses(Liveness *l) {
 
 Liveness *liveness_create(WeftArena *arena, WeftOp *function) {
   Liveness *l = WEFT_NEW(arena, Liveness);
-  *l = (Liveness){{arena, weft_sizes_create(arena, function)},
-                  timeline_create(arena, function),
-                  {weft_op_body(function, 0), {arena}},
-                  {arena},
-                  {arena}};
-  if (l->timeline.unstructured) return l;
+  *l = (Liveness){
+      .timeline = timeline_create(arena, function), .aliases = {arena}, .tensors = {arena}};
+  if (l->timeline.obstacle) return l;
+  l->geometry = (Geometry){arena, weft_sizes_create(arena, function)};
+  l->writes = (Life){weft_op_body(function, 0), {arena}};
   find_aliases(l);
   find_accesses(l);
   if (is_entry(function)) trust_written_arguments(l, weft_op_body(function, 0));

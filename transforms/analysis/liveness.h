@@ -41,7 +41,7 @@ typedef struct Liveness {
   WeftMap aliases, tensors;
 } Liveness;
 
-// If the timeline has an `unstructured` op, nothing else is filled in.
+// If the timeline has an obstacle, nothing else is filled in.
 Liveness *liveness_create(WeftArena *arena, WeftOp *function);
 
 // Whether it is a tensor or the future of one; and the same for a memref.

@@ -1,5 +1,8 @@
 #include "analysis/timeline.h"
 
+#include <weft/dialect/coll.h>
+#include <weft/dialect/nd.h>
+
 // Bounds the time of a query.
 enum { MOST_SKIPPED = 256 };
 
@@ -9,10 +12,28 @@ typedef struct {
   uint32_t guards;
 } Numbering;
 
-static bool is_structured(const WeftOp *op) {
-  for (size_t i = 0; i < op->num_regions; i++)
-    if (weft_op_region(op, i)->first != weft_op_region(op, i)->last) return false;
-  return weft_op_has_flows(op);
+static void obstruct(Numbering *n, WeftOp *op, const WeftType *bad_type) {
+  if (n->timeline.obstacle) return;
+  n->timeline.obstacle = op;
+  n->timeline.bad_type = bad_type;
+}
+
+static void check_type(Numbering *n, WeftOp *op, const WeftValue *value) {
+  const WeftType *type = weft_coll_payload(value->type);
+  bool is_array = weft_type_is_tensor(type) || weft_type_is_memref(type);
+  if (is_array && !weft_type_satisfies(type, &weft_nd_tensor_or_memref)) obstruct(n, op, type);
+}
+
+// Whether each region is empty, or one block that runs from top to bottom and ends in a bare exit.
+static bool has_plain_regions(const WeftOp *op) {
+  for (size_t i = 0; i < op->num_regions; i++) {
+    const WeftRegion *region = weft_op_region(op, i);
+    const WeftBlock *block = region->first;
+    if (block &&
+        (block->next || weft_region_is_graph(region) || !block->last || block->last->num_results))
+      return false;
+  }
+  return true;
 }
 
 static void number_block(Numbering *n, WeftBlock *block, const Point *parent);
@@ -20,8 +41,8 @@ static void number_block(Numbering *n, WeftBlock *block, const Point *parent);
 static void number_regions(Numbering *n, Point *point) {
   WeftOp *op = point->op;
   if (!op->num_regions || weft_op_has_trait(op, WEFT_ISOLATED)) return;
-  if (!is_structured(op)) {
-    if (!n->timeline.unstructured) n->timeline.unstructured = op;
+  if (!weft_op_has_flows(op) || !has_plain_regions(op)) {
+    obstruct(n, op, NULL);
     return;
   }
   for (size_t i = 0; i < op->num_regions; i++) {
@@ -34,11 +55,14 @@ static void number_regions(Numbering *n, Point *point) {
 static void number_block(Numbering *n, WeftBlock *block, const Point *parent) {
   Timeline *timeline = &n->timeline;
   size_t first = timeline->points.count;
+  WEFT_FOR_EACH (argument, weft_block_arguments(block))
+    check_type(n, weft_block_parent(block), *argument);
   WEFT_FOR_OPS (op, block) {
     Point *point = WEFT_NEW(n->arena, Point);
     *point = (Point){op, parent, timeline->points.count, .guards = n->guards};
     WEFT_PUSH(&timeline->points, point);
     weft_map_put(&timeline->by_op, op, point);
+    WEFT_FOR_EACH (result, weft_op_results(op)) check_type(n, op, result);
     n->guards += weft_op_has_trait(op, WEFT_GUARD);
     number_regions(n, point);
     point->last = timeline->points.count - 1;
@@ -49,9 +73,10 @@ static void number_block(Numbering *n, WeftBlock *block, const Point *parent) {
 
 Timeline timeline_create(WeftArena *arena, WeftOp *function) {
   Numbering n = {{function, .points = {arena}, .by_op = {arena}}, arena};
-  WeftBlock *body = weft_op_body(function, 0);
-  if (body->next) n.timeline.unstructured = function;
-  number_block(&n, body, NULL);
+  if (function->num_regions != 1 || !has_plain_regions(function))
+    obstruct(&n, function, NULL);
+  else
+    number_block(&n, weft_op_body(function, 0), NULL);
   return n.timeline;
 }
 

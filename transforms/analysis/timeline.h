@@ -19,10 +19,14 @@ typedef struct Timeline {
   WeftOp *function;
   WEFT_ARRAY(Point *) points; // by position
   WeftMap by_op;
-  WeftOp *unstructured; // the first op whose regions cannot be followed, or NULL
+  // The first op with regions that cannot be followed, or with an array that the nd dialect does
+  // not take, which is then `bad_type`. NULL if there is none; otherwise the points may be
+  // incomplete.
+  WeftOp *obstacle;
+  const WeftType *bad_type;
 } Timeline;
 
-// `function` is any isolated op that has one region, with a body.
+// `function` is any op with regions that use no value from outside.
 Timeline timeline_create(WeftArena *arena, WeftOp *function);
 
 static inline const Point *timeline_point(const Timeline *timeline, const WeftOp *op) {

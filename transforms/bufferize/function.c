@@ -25,7 +25,8 @@ typedef struct {
 
 const WeftType *bufferized_type(const WeftType *type) {
   if (weft_coll_is_future(type)) return weft_coll_future(bufferized_type(weft_coll_payload(type)));
-  return weft_type_is_tensor(type) ? weft_type_memref(weft_type_shape(type), type->element) : type;
+  if (!weft_type_satisfies(type, &weft_nd_tensor)) return type;
+  return weft_type_memref(weft_type_shape(type), type->element);
 }
 
 static WeftTypes bufferized_types(WeftArena *arena, WeftTypes types) {
@@ -211,8 +212,11 @@ static WeftStatus refuse(const WeftOp *op) {
 }
 
 static WeftStatus check(const Timeline *timeline) {
-  if (timeline->unstructured)
-    return weft_op_error(timeline->unstructured,
+  if (timeline->bad_type)
+    return weft_op_error(timeline->obstacle, "cannot be bufferized, as %s is not %s",
+                         weft_type_text(timeline->bad_type), weft_nd_tensor_or_memref.summary);
+  if (timeline->obstacle)
+    return weft_op_error(timeline->obstacle,
                          "cannot be bufferized; only structured control flow, such as scf.if, "
                          "scf.for and scf.while, may stand in a function with tensors");
   WEFT_FOR_EACH (point, timeline->points)
@@ -221,6 +225,8 @@ static WeftStatus check(const Timeline *timeline) {
 }
 
 static bool uses_tensors(const WeftOp *function) {
+  WEFT_FOR_EACH (argument, weft_block_arguments(weft_func_body(function)))
+    if (value_is_tensor(*argument)) return true;
   for (WeftOp *op = weft_walk_next(function, function); op;) {
     if (op_has_tensors(op)) return true;
     op = weft_op_has_trait(op, WEFT_ISOLATED) ? weft_walk_skip(function, op)
@@ -259,15 +265,13 @@ static void remove_old_ops(Lowering *l) {
 }
 
 WeftStatus bufferize_function(WeftArena *arena, WeftOp *function, int64_t *copies) {
-  if (uses_tensors(function)) {
-    const Liveness *liveness = liveness_create(arena, function);
-    WEFT_TRY(check(&liveness->timeline));
-    Placement placement = placement_create(liveness);
-    const Geometry *g = &liveness->geometry;
-    Lowering l = {g, {g, {arena}}, {arena}, {arena}};
-    lower_ops(&l, &placement, copies);
-    remove_old_ops(&l);
-  }
-  WEFT_FOR_EACH (argument, weft_block_arguments(weft_func_body(function))) retype(*argument);
+  if (!uses_tensors(function)) return WEFT_OK;
+  const Liveness *liveness = liveness_create(arena, function);
+  WEFT_TRY(check(&liveness->timeline));
+  Placement placement = placement_create(liveness);
+  const Geometry *g = &liveness->geometry;
+  Lowering l = {g, {g, {arena}}, .replacements = {arena}, .obsolete = {arena}};
+  lower_ops(&l, &placement, copies);
+  remove_old_ops(&l);
   return WEFT_OK;
 }

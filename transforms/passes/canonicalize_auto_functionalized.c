@@ -101,7 +101,7 @@ static void erase_unused_reads(WeftPass *pass, WeftOp *function) {
 
 static void expand_function(WeftPass *pass, WeftOp *function) {
   Expansion e = {pass, liveness_create(pass->scratch, function), {pass->scratch}, {pass->scratch}};
-  if (!e.liveness->timeline.unstructured)
+  if (!e.liveness->timeline.obstacle)
     WEFT_FOR_EACH (point, e.liveness->timeline.points)
       if (weft_op_is((*point)->op, &weft_nd_write_op)) find_write_back(&e, (*point)->op);
   WEFT_FOR_EACH (write, e.write_backs) weft_rewriter_erase(pass->rewriter, *write);

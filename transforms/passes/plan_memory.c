@@ -79,7 +79,7 @@ static WeftStatus plan_memory(WeftPass *pass, const void *options WEFT_UNUSED) {
   if (!weft_func_body(pass->op)) return WEFT_OK;
   Timeline timeline = timeline_create(pass->scratch, pass->op);
   WEFT_TRY(check_bufferized(&timeline));
-  if (timeline.unstructured) return WEFT_OK; // each block then drops its buffers when it ends
+  if (timeline.obstacle) return WEFT_OK; // each block then drops its buffers when it ends
 
   Plan plan = {pass, {pass->scratch, weft_sizes_create(pass->scratch, pass->op)}, {pass->scratch}};
   Schedules schedules = schedules_create(&plan.g, pass->op);

@@ -118,7 +118,7 @@ static void make_copies(Reinplace *r, const Point *point, const Step *step) {
 
 static void reinplace_function(WeftPass *pass, WeftOp *function) {
   const Liveness *liveness = liveness_create(pass->scratch, function);
-  if (liveness->timeline.unstructured) return; // every base stays cloned
+  if (liveness->timeline.obstacle) return; // every base stays cloned
   Reinplace r = {pass, placement_create(liveness), {pass->scratch}};
   WEFT_FOR_EACH (it, liveness->timeline.points) {
     const Point *point = *it;

@@ -271,10 +271,14 @@ static Step *create_steps(WeftArena *arena, const Timeline *timeline) {
 
 Placement placement_create(const Liveness *liveness) {
   WeftArena *arena = liveness->geometry.arena;
-  Planner p = {liveness, &liveness->geometry,
-               arena,    create_steps(arena, &liveness->timeline),
-               {arena},  {arena},
-               {arena},  {arena}};
+  Planner p = {.liveness = liveness,
+               .g = &liveness->geometry,
+               .arena = arena,
+               .steps = create_steps(arena, &liveness->timeline),
+               .states = {arena},
+               .origins = {arena},
+               .owned_exits = {arena},
+               .evictions = {arena}};
   planner_collect_wishes(&p);
   WeftBlock *body = weft_op_body(liveness->timeline.function, 0);
   WEFT_FOR_EACH (argument, weft_block_arguments(body))

@@ -50,7 +50,7 @@ typedef struct Placement {
   Step *steps; // by position
 } Placement;
 
-// The timeline must have no `unstructured` op. The result lives in the arena of `liveness`.
+// The timeline must have no obstacle. The result lives in the arena of `liveness`.
 Placement placement_create(const Liveness *liveness);
 
 #endif

@@ -65,3 +65,10 @@ func.func @blocks(%x: tensor<8xf32>) -> tensor<8xf32> {
 ^exit:
   return %x : tensor<8xf32>
 }
+
+// -----
+
+// expected-error @+1 {{cannot be bufferized, as tensor<*xf32> is not a ranked tensor}}
+func.func @unranked(%x: tensor<*xf32>) -> tensor<*xf32> {
+  return %x : tensor<*xf32>
+}
