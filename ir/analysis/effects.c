@@ -36,12 +36,12 @@ static void add_own_effects(WeftEffects *effects, const WeftOp *op) {
   if (weft_op_def(op)->effects) weft_op_def(op)->effects((WeftOp *)op, effects);
 }
 
-WeftEffects weft_op_effects(WeftArena *arena, const WeftOp *root) {
+WeftEffects weft_op_effects(WeftArena *arena, const WeftOp *op) {
   WeftEffects effects = {.arena = arena};
-  for (const WeftOp *op = root; op;) {
-    if (!weft_op_has_trait(op, WEFT_PURE)) add_own_effects(&effects, op);
-    bool descend = weft_op_has_trait(op, WEFT_RECURSIVE_EFFECTS);
-    op = descend ? weft_walk_next(root, op) : weft_walk_skip(root, op);
+  for (const WeftOp *it = op; it;) {
+    if (!weft_op_has_trait(it, WEFT_PURE)) add_own_effects(&effects, it);
+    bool descend = weft_op_has_trait(it, WEFT_RECURSIVE_EFFECTS);
+    it = descend ? weft_walk_next(op, it) : weft_walk_skip(op, it);
   }
   return effects;
 }

@@ -132,10 +132,10 @@ static WeftStatus digest_value_fields(WeftOpInfo *info, const char *list,
 }
 
 static WeftStatus digest_attrs(WeftOpInfo *info) {
-  for (int8_t i = 0; i < info->attr_count; i++) {
+  for (int i = 0; i < info->attr_count; i++) {
     const WeftAttrField *field = &info->def->attrs[i];
     info->attr_names[i] = weft_attr_cstring(info->context, field->name);
-    if (!strcmp(field->name, "sym_name")) info->symbol_attr = i;
+    if (!strcmp(field->name, "sym_name")) info->symbol_attr = (int8_t)i;
     if (field->kind && !field->kind->summary)
       return refuse(info, ".attrs[%d].kind has no summary", i);
     if (!field->default_value) continue;

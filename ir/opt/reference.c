@@ -72,7 +72,7 @@ static void put_attr_field(WeftBuffer *out, const char *sort, const WeftAttrFiel
 }
 
 static void put_format(WeftBuffer *out, const char *format) {
-  if (format && *format) weft_buffer_printf(out, "- format: `` %s ``\n", format);
+  if (format && *format) weft_buffer_printf(out, "- format: ``` %s ```\n", format);
 }
 
 static void put_traits(WeftBuffer *out, unsigned traits) {

@@ -96,8 +96,7 @@ static void hand_over_edges(WeftRewriter *rw, WeftOp *op, WeftValues replacement
 }
 
 static void revisit_producers(WeftRewriter *rw, const WeftOp *root) {
-  for (const WeftOp *op = root; op;
-       op = op->num_regions || op != root ? weft_walk_next(root, op) : NULL)
+  for (const WeftOp *op = root; op; op = weft_walk_next(root, op))
     WEFT_FOR_EACH (use, weft_op_operands(op))
       if (use->value) revisit(rw, weft_value_op(use->value));
 }

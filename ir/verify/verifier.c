@@ -154,15 +154,17 @@ static WeftStatus verify_symbol_table(Verifier *v, const WeftOp *table, const We
     else
       WEFT_TRY(verify_op(v, op));
   }
-  return verify_each_isolated(v, weft_op_context(table), &isolated);
+  WEFT_TRY(verify_each_isolated(v, weft_op_context(table), &isolated));
+  return check_block_ends(block);
 }
 
 static WeftStatus verify_region(Verifier *v, const WeftRegion *region) {
-  WEFT_FOR_BLOCKS (block, region) WEFT_TRY(check_block_ends(block));
   if (weft_op_has_trait(region->op, WEFT_SYMBOL_TABLE) && region->first)
     return verify_symbol_table(v, region->op, region->first);
-  WEFT_FOR_BLOCKS (block, region)
+  WEFT_FOR_BLOCKS (block, region) {
     WEFT_FOR_OPS (op, block) WEFT_TRY(verify_op(v, op));
+    WEFT_TRY(check_block_ends(block));
+  }
   return WEFT_OK;
 }
 

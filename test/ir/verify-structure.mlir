@@ -62,7 +62,7 @@ func.func @empty_block() {
 func.func @early_terminator() {
   // expected-error @+1 {{must be the last operation in its block}}
   "func.return"() : () -> ()
-  return
+  %late = arith.constant 1 : i32
 }
 // -----
 // expected-error @+1 {{has a branch to the entry block of a region}}

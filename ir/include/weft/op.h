@@ -82,6 +82,7 @@ struct WeftOp {
 
 // Loops. Only the SAFE ones let the body erase or move the current item.
 
+// NOLINTBEGIN(bugprone-macro-parentheses): these arguments are declared, not evaluated
 #define WEFT_FOR_OPS(op, block) for (WeftOp *op = (block)->first; op; op = op->next)
 #define WEFT_FOR_OPS_SAFE(op, block)                                                               \
   for (WeftOp *op = (block)->first, *op##_next; op && (op##_next = op->next, 1); op = op##_next)
@@ -94,6 +95,7 @@ struct WeftOp {
 #define WEFT_FOR_USES_SAFE(use, value)                                                             \
   for (WeftUse *use = (value)->first_use, *use##_next; use && (use##_next = use->next, 1);         \
        use = use##_next)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // What an op is, and where
 

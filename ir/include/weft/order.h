@@ -32,10 +32,12 @@ static inline bool weft_op_has_edges(const WeftOp *op) {
 // of one type, hence the casts.
 #define WEFT_FOR_PREDECESSORS(name, op) WEFT_EDGE_LOOP(name, weft_op_edges_in(op), from, next_in)
 #define WEFT_FOR_SUCCESSORS(name, op) WEFT_EDGE_LOOP(name, weft_op_edges_out(op), to, next_out)
+// NOLINTBEGIN(bugprone-macro-parentheses): these arguments are declared, not evaluated
 #define WEFT_EDGE_LOOP(name, first, end, next)                                                     \
   for (WeftOp * name WEFT_UNUSED, *name##_edge = (WeftOp *)(first);                                \
        name##_edge && (name = ((WeftEdge *)name##_edge)->end,                                      \
                       name##_edge = (WeftOp *)((WeftEdge *)name##_edge)->next, 1);)
+// NOLINTEND(bugprone-macro-parentheses)
 
 bool weft_edge_exists(const WeftOp *from, const WeftOp *to);
 // Does nothing if the edge exists. By the end of the pass, `from` must stand before `to`.

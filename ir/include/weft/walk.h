@@ -17,6 +17,7 @@ WeftOp *weft_walk_skip(const WeftOp *root, const WeftOp *op);
 WeftOp *weft_walk_first_post(const WeftOp *root);
 WeftOp *weft_walk_next_post(const WeftOp *root, const WeftOp *op);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): these arguments are declared, not evaluated
 // Parents first. The body may insert ops, but must leave the current one where it is.
 #define WEFT_FOR_NESTED_OPS(op, root)                                                              \
   for (WeftOp *op = weft_walk_next(root, root); op; op = weft_walk_next(root, op))
@@ -26,6 +27,7 @@ WeftOp *weft_walk_next_post(const WeftOp *root, const WeftOp *op);
 #define WEFT_FOR_NESTED_OPS_SAFE(op, root)                                                         \
   for (WeftOp *op = weft_walk_first_post(root), *op##_next;                                        \
        op && (op##_next = weft_walk_next_post(root, op), 1); op = op##_next)
+// NOLINTEND(bugprone-macro-parentheses)
 
 size_t weft_op_count_nested(const WeftOp *root);
 // The values from outside `root` that ops inside it use, each once, in the order of first use.

@@ -10,6 +10,7 @@
 
 WEFT_BEGIN_DECLS
 
+// NOLINTBEGIN(bugprone-macro-parentheses): some arguments are types or new names
 #define WEFT_ARRAY(Item)                                                                           \
   struct {                                                                                         \
     WeftArena *arena;                                                                              \
@@ -42,6 +43,7 @@ void *weft_array_grow(WeftArena *arena, const void *items, size_t item_size, siz
 #define WEFT_FOR_EACH(it, span)                                                                    \
   for (__typeof__(&*(span).items) it = (span).items, it##_end = it ? it + (span).count : it;       \
        it != it##_end; it++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 WEFT_END_DECLS
 
