@@ -62,7 +62,8 @@ struct WeftParser {
   WeftMap distinct;        // by number
   WEFT_ARRAY(DeferredLoc) deferred_locs;
   Preamble preamble;
-  bool resource_is_mentioned; // in the body of an opaque type or attribute
+  WeftStringMap undefined_mentions; // names of aliases, in opaque bodies
+  bool resource_is_mentioned;       // in the body of an opaque type or attribute
 
   Draft *outermost_draft; // stands for the file
   Draft *draft;           // of the innermost op

@@ -43,13 +43,23 @@ const WeftAttr *use_alias(WeftParser *p, WeftString name) {
   return alias->value;
 }
 
+// A name without a definition is kept too, so that the printer does not give it a meaning.
+static void note_mention(WeftParser *p, WeftString name) {
+  Alias *alias = weft_string_map_get(&p->aliases, name);
+  if (alias) alias->is_mentioned = true;
+  if (alias || memchr(name.data, '.', name.size)) return;
+  void **seen = weft_string_map_slot(&p->undefined_mentions, name);
+  if (*seen) return;
+  *seen = p;
+  WEFT_PUSH(&p->preamble.aliases, (KeptAlias){weft_string_copy(p->preamble.aliases.arena, name)});
+}
+
 void note_mentions(WeftParser *p, WeftString body) {
   p->resource_is_mentioned |= weft_string_find(body, "dense_resource<") < body.size;
   for (size_t start = 0; start < body.size; start++) {
     if (body.data[start] != '#' && body.data[start] != '!') continue;
     size_t end = start + 1;
     while (end < body.size && char_is(body.data[end], CHAR_NAME)) end++;
-    Alias *alias = weft_string_map_get(&p->aliases, weft_string_slice(body, start, end));
-    if (alias) alias->is_mentioned = true;
+    note_mention(p, weft_string_slice(body, start, end));
   }
 }

@@ -17,7 +17,8 @@ static void init_parser(Job *job) {
   WeftArena *arena = &p->arena, *lasting = weft_context_arena(p->context);
   lexer_init(&p->lexer, job->text.size ? job->text.data : "", job->text.size, job->first_line);
   p->file = weft_attr_cstring(p->context, job->file);
-  p->types = p->attrs = p->strings = p->aliases = p->resources = (WeftStringMap){{arena}};
+  p->undefined_mentions = p->types = p->attrs = p->strings = p->aliases = p->resources =
+      (WeftStringMap){{arena}};
   p->scalar_types.arena = p->alias_order.arena = p->distinct.arena = p->deferred_locs.arena = arena;
   p->name_pages.arena = p->visible.arena = p->early_uses.arena = arena;
   p->preamble = (Preamble){{lasting}, {lasting}, {lasting}};

@@ -6,8 +6,8 @@
 #include <weft/ir.h>
 
 typedef struct KeptAlias {
-  WeftString name; // with its sigil
-  const WeftAttr *value;
+  WeftString name;       // with its sigil
+  const WeftAttr *value; // NULL if the file names it without defining it
 } KeptAlias;
 
 // `key: value` of a tool or dialect that weft does not know, each part spelled as it was.

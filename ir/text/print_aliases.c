@@ -105,6 +105,7 @@ void collect_aliases(WeftPrinter *p, const WeftOp *root) {
   const Preamble *preamble = preamble_of(root);
   WEFT_FOR_EACH (kept, preamble->aliases) *weft_string_map_slot(&p->kept_names, kept->name) = kept;
   WEFT_FOR_EACH (kept, preamble->aliases) {
+    if (!kept->value) continue;
     if (weft_map_add(&p->visited, kept->value)) visit_parts(p, kept->value);
     add_alias(p, *kept);
   }

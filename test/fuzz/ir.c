@@ -1,4 +1,4 @@
-// Any text either gets an error, or is IR that survives printing in each form.
+// Any text either gets an error, or is IR that survives printing in each form and the core passes.
 #include "fuzz.h"
 
 static WeftStatus append(void *buffer, WeftString piece) {
@@ -29,18 +29,29 @@ static void check_round_trip(const WeftOp *module, WeftPrintOptions options) {
   CHECK(weft_string_equal(before, after));
 }
 
+// The pass manager verifies the IR after each pass.
+static void check_passes(WeftOp *module) {
+  WeftContext *ctx = weft_op_context(module);
+  WeftPipeline *pipeline = weft_pipeline_create(ctx);
+  CHECK(weft_pipeline_parse(pipeline, weft_string("canonicalize,cse,inline,symbol-dce")) ==
+        WEFT_OK);
+  WeftStatus status = weft_pipeline_run(pipeline, module, NULL);
+  if (status != WEFT_OK) fputs(weft_context_take_diagnostics(ctx), stderr);
+  CHECK(status == WEFT_OK);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  WeftContext *ctx = create_context();
+  WeftContext *ctx = fuzz_context();
   WeftString text = {(const char *)data, size};
   weft_context_add_source(ctx, "input", text);
   WeftOp *module = weft_parse_module(ctx, text, "input", 1);
   if (module && weft_verify(module) == WEFT_OK) {
     check_round_trip(module, (WeftPrintOptions){.generic = true, .locations = true});
     check_round_trip(module, (WeftPrintOptions){0});
+    check_passes(module);
   } else {
     check_reported(ctx);
     if (module) print(module, (WeftPrintOptions){.generic = true});
   }
-  weft_context_destroy(ctx);
   return 0;
 }

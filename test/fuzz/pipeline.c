@@ -11,7 +11,7 @@ static WeftString normalize(WeftContext *ctx, WeftString text) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  WeftContext *ctx = create_context();
+  WeftContext *ctx = fuzz_context();
   WeftString once = normalize(ctx, (WeftString){(const char *)data, size});
   if (once.data) {
     WeftString twice = normalize(ctx, once);
@@ -19,6 +19,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   } else {
     check_reported(ctx);
   }
-  weft_context_destroy(ctx);
   return 0;
 }

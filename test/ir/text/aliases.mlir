@@ -9,19 +9,19 @@
 #map1 = "named in an opaque body"
 !string = !t.string
 
-// The aliases that opaque bodies name keep their names, which the printer's own then avoid.
+// The printer's own aliases avoid the names in opaque bodies, whether those are defined or not.
 // CHECK:      #map1 = "named in an opaque body"
 // CHECK-NEXT: !string = !t.string
 // CHECK-NEXT: #map = affine_map<(d0, d1) -> (d1, d0)>
 // CHECK-NEXT: #map2 = affine_map<(d0) -> (d0 + 1)>
-// CHECK-NEXT: #set = affine_set<(d0) : (d0 >= 0)>
+// CHECK-NEXT: #set1 = affine_set<(d0) : (d0 >= 0)>
 // CHECK-NEXT: module
 
 // CHECK: "t.expanded"() {a = [3 : i8, tuple<i1, i1>]} : () -> tuple<i1, i1>
 "t.expanded"() {a = #list} : !signature
 
-// CHECK: {a = #map, b = #map2, c = #set} : () -> memref<2x2xf32, #map>
+// CHECK: {a = #map, b = #map2, c = #set1} : () -> memref<2x2xf32, #map>
 "t.shared"() {a = #swap, b = affine_map<(i) -> (i + 1)>, c = affine_set<(i) : (i >= 0)>} : () -> memref<2x2xf32, #swap>
 
-// CHECK: #t.wrap<#map1, !string, #undefined>
-"t.opaque"() {a = #t.wrap<#map1, !string, #undefined>} : () -> ()
+// CHECK: #t.wrap<#map1, !string, #set>
+"t.opaque"() {a = #t.wrap<#map1, !string, #set>} : () -> ()

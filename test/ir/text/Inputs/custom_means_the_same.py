@@ -21,6 +21,6 @@ expected, found = (
     parts(["mlir-opt-22", *FLAGS, "--mlir-print-op-generic"], texts)
     for texts in (originals, reprinted)
 )
-assert paths and len(expected) == len(found) == len(paths)
-changed = [str(path) for path, a, b in zip(paths, expected, found) if a != b]
+assert paths
+changed = [str(path) for path, a, b in zip(paths, expected, found, strict=True) if a != b]
 sys.exit("changed in meaning:\n" + "\n".join(changed) if changed else 0)

@@ -67,7 +67,7 @@ for message, text in TOO_BIG.items():
     expect_error(message, text, message)
 
 # Each prefix of a file is either whole in itself or gets a located error.
-source = "".join(line for line in Path(sys.argv[1]).open() if not line.startswith("//"))
+source = re.sub(r"(?m)^//.*\n", "", Path(sys.argv[1]).read_text())
 cut = run("\n// -----\n".join(source[:n] for n in range(len(source))), "--split-input-file")
 errors = re.findall(r"^.*error: ", cut.stderr, re.MULTILINE)
 assert cut.returncode == 1 and len(errors) > len(source) * 0.9, cut.stderr[-500:]
