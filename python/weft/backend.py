@@ -57,5 +57,7 @@ def _partition(joint: fx.GraphModule, *args: Any, **kwargs: Any) -> Any:
     _respell_views(joint.graph)
     # Merging equal tensors would make a mutating op's operands aliases of each other.
     mutates = any("auto_functionalized" in name_of(node.target) for node in joint.graph.nodes)
-    with functorch_config.patch(cse=functorch_config.cse and not mutates):
+    cse = functorch_config.cse and not mutates
+    # Graph-safe generators draw other numbers than eager does.
+    with functorch_config.patch(cse=cse, graphsafe_rng_functionalization=False):
         return min_cut_rematerialization_partition(joint, *args, **kwargs)

@@ -46,7 +46,11 @@ def _is_pytorchs(op: Any) -> bool:
 class Invocation:
     """A Python expression that calls an op, whose parameters are the values known at run time."""
 
-    def __init__(self, function: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> None:
+    def __init__(
+        self, function: Any, args: Sequence[Any], kwargs: dict[str, Any], op: Any = None
+    ) -> None:
+        """`op` is what reports name, if `function` only wraps it."""
+        self.name = name_of(op or function)
         # A user's op may hide a collective.
         self.is_local = _is_pytorchs(function) or function in (torch.Tensor.item, torch.Tensor.size)
         self.operands: list[Any] = []
@@ -135,7 +139,7 @@ class Calls:
         if isinstance(op, torch._ops.OpOverload):
             args, kwargs = self.apply_schema(op, args, kwargs)
         invocation = Invocation(op, args, kwargs)
-        return self.call(name_of(op), invocation, node.meta.get("val"), ordered, used_items(node))
+        return self.call(invocation, node.meta.get("val"), ordered, used_items(node))
 
     def apply_schema(self, op: torch._ops.OpOverload, args: Any, kwargs: Any) -> tuple[Any, Any]:
         """Marks the operands that `op` writes, and lays the others out as it asks."""
@@ -156,12 +160,10 @@ class Calls:
         memref = memory.memref_of(x)
         return Written(f"mut {memref}", memref.type, x.dtype)
 
-    def call(
-        self, name: str, invocation: Invocation, fake: Any, ordered: bool, used: Any = None
-    ) -> Any:
+    def call(self, invocation: Invocation, fake: Any, ordered: bool, used: Any = None) -> Any:
         """Emits the call. Its value has the structure of `fake`, less the items not `used`."""
         fetches = self.plan_fetches(invocation, fake, used)
-        symbol, arguments, operand_types = self.declare(name, invocation, fetches)
+        symbol, arguments, operand_types = self.declare(invocation, fetches)
         # Objects may be views of each other, and nothing tells the compiler so.
         ordered = ordered or any(isinstance(x, Opaque) for x in invocation.operands)
         result_types = [fetch.type for fetch in fetches.values()]
@@ -183,7 +185,8 @@ class Calls:
         if isinstance(fake, sizes.SYMBOLIC):
             type = sizes.scalar_type(sizes.plain(fake))
             return Fetch(source, fake, type, _SCALAR_KINDS[type])
-        native = memory.is_native(fake, self.device)
+        is_seed = "attention" in invocation.name and memory.may_be_seed(fake)
+        native = memory.is_native(fake, self.device) and not is_seed
         # The program may overwrite or free a memref, so it shares memory with no other value.
         if (storage := _storage(fake)) and any(
             isinstance(x, Written) or _storage(getattr(x, "fake", None)) == storage
@@ -196,7 +199,7 @@ class Calls:
         return Fetch(source, fake, Opaque.TYPE, "o")
 
     def declare(
-        self, name: str, invocation: Invocation, fetches: dict[Any, Fetch]
+        self, invocation: Invocation, fetches: dict[Any, Fetch]
     ) -> tuple[str, str, list[str]]:
         """The symbol of the custom op, the arguments of a call, and the types of their operands."""
         operands = [x if isinstance(x, Written) else self.lower(x) for x in invocation.operands]
@@ -208,7 +211,7 @@ class Calls:
         operand_kinds = "".join(map(kind_of, invocation.operands))
         key = (invocation.source, sources, signature, operand_kinds)
         if key not in self._symbols:
-            target = f"{name}#{len(self.custom_ops)}"
+            target = f"{invocation.name}#{len(self.custom_ops)}"
             self._symbols[key] = "@" + quote(target)
             local = " attributes {weft.local}" * invocation.is_local
             self.builder.declarations.append(
@@ -247,7 +250,7 @@ class Calls:
         x = Opaque(value.name, fake)
         for axis, size in enumerate(fake.shape if isinstance(fake, torch.Tensor) else ()):
             if not sizes.is_bound(self.builder, sizes.plain(size)):
-                self.call("aten::size", Invocation(torch.Tensor.size, (x, axis), {}), size, False)
+                self.call(Invocation(torch.Tensor.size, (x, axis), {}), size, False)
         return x
 
     def item(self, x: Opaque) -> Value:
@@ -256,7 +259,7 @@ class Calls:
         type = "f64" if dtype.is_floating_point else "i1" if dtype == torch.bool else "index"
         fetches = {(): Fetch("r", None, type, _SCALAR_KINDS[type])}
         invocation = Invocation(torch.Tensor.item, (x,), {})
-        symbol, arguments, _ = self.declare("aten::item", invocation, fetches)
+        symbol, arguments, _ = self.declare(invocation, fetches)
         text = f"hop.call ordered {symbol}({arguments}) : ({types([x])}) -> {type}"
         return self.builder.value(text, type)
 

@@ -16,6 +16,7 @@ from . import memory
 from .builder import Builder, Value, names, quote, tensor_type, types
 from .calls import Invocation
 from .memory import Traced
+from .nodes import is_view
 from .rules import name_of, node_rule, require
 from .sizes import mixed
 from .tensor import Tensor
@@ -81,13 +82,9 @@ def _outlives_graph(node: fx.Node, top: fx.Graph) -> bool:
         return False
     return any(
         (user.op == "output" and user.graph is top)
-        or (_passes_through(user.target) and _outlives_graph(user, top))
+        or ((user.target is operator.getitem or is_view(user)) and _outlives_graph(user, top))
         for user in node.users
     )
-
-
-def _passes_through(target: Any) -> bool:
-    return target is operator.getitem or getattr(target, "is_view", False)
 
 
 def _start_in_pytorch(op: Any, operands: Any, *args: Any) -> Any:
@@ -105,8 +102,8 @@ def _start(tr: Translator, node: fx.Node, head: str, tail: str, *args: Any) -> A
     operands, fakes = ([args[0]], [fake]) if single else (args[0], fake)
     native = isinstance(args[-1], str) and all(isinstance(x, Traced) for x in operands)
     if not native or _outlives_graph(node, tr.module.graph):
-        invocation = Invocation(_start_in_pytorch, (node.target, *args), {})
-        return tr.calls.call(name_of(node.target), invocation, fake, ordered=True)
+        invocation = Invocation(_start_in_pytorch, (node.target, *args), {}, node.target)
+        return tr.calls.call(invocation, fake, ordered=True)
     text = f"{head} {names(operands)} {tail} group {tr.collectives.symbol(args[-1])}"
     futures = tr.collectives.start(text, operands, fakes)
     return futures[0] if single else futures
@@ -153,7 +150,7 @@ def _wait(tr: Translator, node: fx.Node, x: Any) -> Any:
     if any(future.result is x for future in reversed(tr.collectives.futures)):
         return x
     invocation = Invocation(node.target, (tr.calls.written(x),), {})
-    tr.calls.call(name_of(node.target), invocation, None, ordered=True)
+    tr.calls.call(invocation, None, ordered=True)
     for stale in filter(None, (x, x.base)):
         stale.name = memory.read(tr.builder, memory.memref_of(stale), stale.fake).name
     return x
@@ -161,8 +158,8 @@ def _wait(tr: Translator, node: fx.Node, x: Any) -> Any:
 
 @node_rule("isend", _NAMESPACE)
 def _send(tr: Translator, node: fx.Node, *args: Any) -> Any:
-    invocation = Invocation(_start_in_pytorch, (node.target, *args), {})
-    return tr.calls.call(name_of(node.target), invocation, node.meta["val"], ordered=True)
+    invocation = Invocation(_start_in_pytorch, (node.target, *args), {}, node.target)
+    return tr.calls.call(invocation, node.meta["val"], ordered=True)
 
 
 @node_rule("irecv", _NAMESPACE)
@@ -170,7 +167,7 @@ def _receive(tr: Translator, node: fx.Node, x: Any, *args: Any) -> Any:
     """It fills its operand and returns it, although its schema says neither."""
     require(isinstance(x, Traced))
     invocation = Invocation(node.target, (tr.calls.written(x), *args), {})
-    tr.calls.call(name_of(node.target), invocation, None, ordered=True)
+    tr.calls.call(invocation, None, ordered=True)
     return x
 
 
@@ -184,9 +181,9 @@ def _exchange(
     operands = [tr.calls.written(x) if r else x for x, r in zip(xs, receives, strict=True)]
     fakes = [None if r else fake for fake, r in zip(node.meta["val"], receives, strict=True)]
     invocation = Invocation(
-        _exchange_in_pytorch, (node.target, ops, peers, tags, operands, group), {}
+        _exchange_in_pytorch, (node.target, ops, peers, tags, operands, group), {}, node.target
     )
-    sent = tr.calls.call(name_of(node.target), invocation, fakes, ordered=True)
+    sent = tr.calls.call(invocation, fakes, ordered=True)
     return [token or x for token, x in zip(sent, xs, strict=True)]
 
 

@@ -14,7 +14,7 @@ from . import memory, nd, sizes
 from .builder import Value, names, typed, types
 from .calls import Invocation
 from .memory import Opaque, Traced
-from .rules import name_of, node_rule, require
+from .rules import node_rule, require
 from .tensor import Tensor, to_scalar
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def _with_effects(
     fakes = tuple(node.meta["val"][1:])
     single = len(fakes) == 1 and len(getattr(getattr(op, "_schema", None), "returns", [1])) <= 1
     fake = fakes[0] if single else fakes
-    value = tr.calls.call(name_of(op), Invocation(op, args, kw), fake, ordered=True)
+    value = tr.calls.call(Invocation(op, args, kw), fake, ordered=True)
     return [token, value] if single else [token, *value]
 
 

@@ -6,6 +6,8 @@ two numbers for each row of its logits instead of a second tensor as large as th
 
 from __future__ import annotations
 
+from typing import Any
+
 import torch
 from torch import Tensor
 from torch._decomp import get_decompositions
@@ -36,7 +38,7 @@ def _nll_loss_backward(
     return torch.where(classes == target, slopes, 0)
 
 
-DECOMPOSITIONS = {
+DECOMPOSITIONS: dict[Any, Any] = {
     **get_decompositions([aten._log_softmax.default, aten._log_softmax_backward_data.default]),
     **get_decompositions([aten.nll_loss_forward.default, aten.nll_loss2d_forward.default]),
     aten.nll_loss_backward.default: _nll_loss_backward,

@@ -25,7 +25,7 @@ class Transfer(NamedTuple):
 class Group:
     """It looks its process group up on each use, since a name outlives the group that had it."""
 
-    def __init__(self, name: str, device: torch.device) -> None:
+    def __init__(self, name: Any, device: torch.device) -> None:
         self.name = name
         self.device = device
 

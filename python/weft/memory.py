@@ -65,6 +65,16 @@ def is_native(fake: Any, device: torch.device) -> bool:
     )
 
 
+def is_host_scalar(fake: Any) -> bool:
+    """A CPU tensor without axes, which eager lets mix with the tensors of any device."""
+    return is_native(fake, torch.device("cpu")) and fake.dim() == 0
+
+
+def may_be_seed(fake: Any) -> bool:
+    """The attention ops trace their generator's state as on the GPU, and keep it on the CPU."""
+    return isinstance(fake, torch.Tensor) and fake.dtype == torch.int64 and fake.dim() == 0
+
+
 def shape_of(fake: torch.Tensor) -> Shape:
     return plain_shape(fake.shape)
 

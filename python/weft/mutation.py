@@ -15,7 +15,7 @@ from . import memory, nd, sizes
 from .builder import Shape, Size, types
 from .calls import Invocation, Written
 from .memory import Traced
-from .rules import name_of, node_rule, require
+from .rules import node_rule, require
 from .tensor import Tensor
 
 if TYPE_CHECKING:
@@ -84,13 +84,13 @@ class _Bases:
                 return self.view(number, x.offset, x.shape, x.strides)
         return x
 
-    def call(self, name: str, invocation: Invocation, fake: Any) -> tuple[Any, list[Tensor]]:
+    def call(self, invocation: Invocation, fake: Any) -> tuple[Any, list[Tensor]]:
         """The op's value, which was traced as `fake`, and the new values of the bases."""
         calls, builder = self.tr.calls, self.tr.builder
         if not self.tensors:
-            return calls.call(name, invocation, fake, ordered=True), []
+            return calls.call(invocation, fake, ordered=True), []
         fetches = calls.plan_fetches(invocation, fake, None)
-        symbol, arguments, operand_types = calls.declare(name, invocation, fetches)
+        symbol, arguments, operand_types = calls.declare(invocation, fetches)
         bases = ", ".join(f"{x} strides {sizes.mixed(builder, x.strides)}" for x in self.tensors)
         result_types = [fetch.type for fetch in fetches.values()] + [x.type for x in self.tensors]
         signature = f"({', '.join([*operand_types, types(self.tensors)])})"
@@ -109,7 +109,7 @@ def _call_op(bases: _Bases, node: fx.Node, op: Any, arguments: dict[str, Any]) -
     returns = tuple(node.meta["val"][:count])
     _, arguments = bases.tr.calls.apply_schema(op, (), arguments)
     invocation = Invocation(op, (), arguments)
-    value, updated = bases.call(name_of(op), invocation, returns if count > 1 else returns[0])
+    value, updated = bases.call(invocation, returns if count > 1 else returns[0])
     return (value if count > 1 else [value]), updated
 
 
@@ -167,5 +167,5 @@ def _triton_kernel(
     fakes = dict(node.meta["val"])
     bases, arguments = _each_a_base(tr, kwargs, tensors_to_clone)
     op = triton_kernel_wrap.triton_kernel_wrapper_mutation
-    _, updated = bases.call(name_of(op), Invocation(op, (), {**launch, "kwargs": arguments}), None)
+    _, updated = bases.call(Invocation(op, (), {**launch, "kwargs": arguments}), None)
     return _new_values(bases, updated, [kwargs[name] for name in fakes], fakes)

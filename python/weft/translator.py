@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import functools
 import operator
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,18 +10,18 @@ from typing import Any
 import sympy
 import torch
 from torch import fx
+from torch._subclasses.fake_tensor import unset_fake_temporarily
 from torch.utils import _pytree as pytree
 
-from . import memory, mutation, ops, sizes  # noqa: F401 (importing registers the rules)
+from . import memory, mutation, nodes, ops, sizes  # noqa: F401 (importing registers the rules)
 from .builder import Builder, Value, names
 from .calls import Calls, kind_of
 from .collectives import Collectives, Future
 from .control import control_deps, in_order
 from .memory import Opaque, Traced
+from .nodes import traced_value
 from .rules import NODE_RULES, TENSOR_RULES, Result, UnsupportedError, name_of, require
-from .tensor import Tensor, from_scalar
-
-_CONTROL_DEPS = "higher_order::control_deps"
+from .tensor import Tensor, from_scalar, full
 
 
 @dataclass(frozen=True)
@@ -45,54 +43,11 @@ class Translation:
     groups: tuple[str, ...]
 
 
-def traced_value(node: fx.Node) -> Any:
-    """The partitioner adds nodes without one. Their users tell, or else they yield an object."""
-    if "val" not in node.meta and node.op == "call_function":
-        users = [user for user in node.users if name_of(user.target) != _CONTROL_DEPS]
-        if users and all(user.target is operator.getitem for user in users):
-            node.meta["val"] = {user.args[1]: traced_value(user) for user in users}
-        elif users:
-            node.meta["val"] = object()
-    return node.meta.get("val")
-
-
-def device_of(graph: fx.Graph) -> torch.device:
-    """The first GPU that the graph uses, or else the CPU."""
-    for node in graph.nodes:
-        fake = traced_value(node)
-        if isinstance(fake, torch.Tensor) and fake.device.type == "cuda" and torch.version.cuda:
-            return fake.device
-    return torch.device("cpu")
-
-
-@functools.lru_cache(maxsize=4096)
-def _innermost_frame(stack_trace: str) -> tuple[str, int]:
-    frames = re.findall(r'^\s*File "(.*)", line (\d+)', stack_trace, re.MULTILINE)
-    own = [frame for frame in frames if not frame[0].startswith(torch.__path__[0] + "/")]
-    file, line = (own or frames or [("<graph>", 1)])[-1]
-    return file, int(line)
-
-
 def _size_hint(values: Sequence[Any]) -> str:
     hints = [x if type(x) is int else x.node.hint for x in values]
     if all(type(x) is int for x in values) or None in hints:
         return ""
     return f"{{weft.size_hint = array<i64: {names(hints)}>}}"
-
-
-def _outputs_of(module: fx.GraphModule) -> Sequence[Any]:
-    outputs = module.graph.output_node().args[0]
-    return outputs if isinstance(outputs, list | tuple) else [outputs]
-
-
-def _only_passes_on(user: fx.Node, x: fx.Node) -> bool:
-    """Whether `user` needs nothing of `x`, which it returns or takes as a token."""
-    is_token = name_of(user.target) == "higher_order::with_effects" and user.args[0] is x
-    return is_token or user.op == "output"
-
-
-def _is_view(target: Any) -> bool:
-    return getattr(target, "is_view", False) or target is torch.ops.aten._unsafe_view.default
 
 
 def _same_layout(a: torch.Tensor, b: torch.Tensor) -> bool:
@@ -108,7 +63,7 @@ class Translator:
 
     def __init__(self, module: fx.GraphModule) -> None:
         self.module = module
-        self.device = device_of(module.graph)
+        self.device = nodes.device_of(module.graph)
         self.builder = Builder()
         self.calls = Calls(self.builder, self.device)
         self.collectives = Collectives(self.builder)
@@ -124,7 +79,7 @@ class Translator:
         positions = {node: i for i, node in enumerate(self._inputs)}
         outputs = [
             ~positions[node] if node in positions else self._output(value, results)
-            for node, value in zip(_outputs_of(self.module), values, strict=True)
+            for node, value in zip(nodes.outputs_of(self.module), values, strict=True)
         ]
         text = self.builder.finish([self.calls.lower(value) for value in results])
         return Translation(
@@ -166,8 +121,11 @@ class Translator:
             return self._scalar_argument(position, fake)
         if isinstance(fake, bool | int | float):
             return fake
-        unused = all(_only_passes_on(user, node) for user in node.users)
-        return None if unused else self._argument(position, fake)
+        if nodes.is_only_passed_on(node):
+            return None
+        if memory.may_be_seed(fake) and nodes.has_only_users(node, "attention"):
+            return self._object_argument(position, fake)
+        return self._argument(position, fake)
 
     def _declare(self, position: int, kind: str, type: str, hint: str = "") -> Value:
         self._arguments.append(position)
@@ -186,6 +144,9 @@ class Translator:
         if memory.is_native(fake, self.device):
             memref = self._declare(position, "t", memory.traced_type(fake), _size_hint(fake.shape))
             return memory.adopt(self.builder, memref, fake)
+        return self._object_argument(position, fake)
+
+    def _object_argument(self, position: int, fake: Any) -> Opaque:
         return self.calls.adopt_object(self._declare(position, "o", Opaque.TYPE), fake)
 
     def _constant(self, value: Any) -> int:
@@ -200,25 +161,32 @@ class Translator:
     def _run(self, module: fx.GraphModule, env: dict[fx.Node, Any]) -> list[Any]:
         for node in module.graph.nodes:
             if trace := node.meta.get("stack_trace"):
-                self.builder.set_location(*_innermost_frame(trace))
+                self.builder.set_location(*nodes.source_line(trace))
             if node.op == "call_function":
                 env[node] = self._node(node, env)
             elif node.op == "get_attr":
-                env[node] = self._attribute(operator.attrgetter(str(node.target))(module))
+                env[node] = self._attribute(node, operator.attrgetter(str(node.target))(module))
             elif node.op not in ("placeholder", "output"):
                 raise ValueError(f"weft takes graphs of ATen ops, not {node.format_node()}")
-        outputs = list(fx.map_arg(_outputs_of(module), env.__getitem__))
+        outputs = list(fx.map_arg(nodes.outputs_of(module), env.__getitem__))
         return self.collectives.finish(outputs) if module is self.module else outputs
 
-    def _attribute(self, value: Any) -> Any:
-        is_tensor = isinstance(value, torch.Tensor)
-        return self._argument(self._constant(value), value) if is_tensor else value
+    def _attribute(self, node: fx.Node, value: Any) -> Any:
+        if not isinstance(value, torch.Tensor):
+            return value
+        is_literal = memory.is_host_scalar(value) and nodes.has_only_users(node, "lift_fresh_copy")
+        if is_literal and nodes.only_feeds_kernels(self.device, node):
+            with unset_fake_temporarily():
+                return Traced(full(self.builder, value.item(), (), value.dtype), value)
+        return self._argument(self._constant(value), value)
 
     def _node(self, node: fx.Node, env: dict[fx.Node, Any]) -> Any:
         name = name_of(node.target)
-        if name == _CONTROL_DEPS:  # Its operands may stay in flight.
+        if name == nodes.CONTROL_DEPS:  # Its operands may stay in flight.
             return control_deps(self, *fx.map_arg(node.args, env.__getitem__))
-        if traced_value(node) is None and _CONTROL_DEPS in (name_of(u.target) for u in node.users):
+        if traced_value(node) is None and nodes.CONTROL_DEPS in (
+            name_of(u.target) for u in node.users
+        ):
             return in_order(self, (), lambda: self._call_function(node, name, env))
         return self._call_function(node, name, env)
 
@@ -233,10 +201,12 @@ class Translator:
                 return NODE_RULES[name](self, node, *args, **kwargs)
             if isinstance(traced_value(node), (*sizes.SYMBOLIC, int, float)):
                 return self._scalar(node)
-            require(name in TENSOR_RULES or _is_view(node.target))
+            require(name in TENSOR_RULES or nodes.is_view(node))
+            require(nodes.may_run_on(self.device, node))
+            operands = (args, kwargs)
             if any(isinstance(env[operand], Opaque) for operand in node.all_input_nodes):
-                args, kwargs = pytree.tree_map_only(Opaque, self.host_scalar, (args, kwargs))
-            return self._tensors(node, TENSOR_RULES.get(name), args, kwargs)
+                operands = pytree.tree_map_only(Opaque, self.host_scalar, operands)
+            return self._tensors(node, TENSOR_RULES.get(name), *operands)
         except UnsupportedError:
             return self.calls.fall_back(node, node.target, args, kwargs)
 
@@ -248,8 +218,7 @@ class Translator:
         return x
 
     def host_scalar(self, x: Opaque) -> Tensor:
-        """A CPU tensor without axes, which eager lets mix with those of any device."""
-        require(memory.is_native(x.fake, torch.device("cpu")) and x.fake.dim() == 0)
+        require(memory.is_host_scalar(x.fake))
         value = from_scalar(self.builder, self.calls.item(x))
         return Traced(value.to(x.fake.dtype), x.fake)
 
@@ -263,7 +232,7 @@ class Translator:
             values = [values] if single else values
         else:
             values = [memory.read_view(args[0], result.fake) for result in wanted]
-        parent = args[0] if _is_view(node.target) else None
+        parent = args[0] if nodes.is_view(node) else None
         traced = [
             result and Traced(x.to(result.dtype).expand(result.shape), result.fake, parent)
             for x, result in zip(values, wanted, strict=True)
@@ -273,7 +242,6 @@ class Translator:
     def _result(self, fake: Any) -> Any:
         if fake is None:
             return None
-        require(memory.is_native(fake, self.device))
         shape = memory.shape_of(fake)
         require(all(sizes.is_bound(self.builder, size) for size in shape if type(size) is not int))
         return Result(self.builder, shape, fake.dtype, fake)

@@ -71,7 +71,7 @@ def every_collective():
     def fn(x, rows, bytes_):
         pair = c10d.all_reduce_coalesced([x * 2, x[0] + 1], "max", world())
         return (
-            gather(x.t() + 1),
+            gather(x.t().contiguous()),
             scatter(x * 3),
             reduce(x.sin(), "avg"),
             reduce(bytes_ + 100, "max"),
@@ -164,7 +164,7 @@ class Block(nn.Module):
         self.norm, self.up, self.down = nn.LayerNorm(16), nn.Linear(16, 32), nn.Linear(32, 16)
 
     def forward(self, x):
-        q, k, v = (f(x).unflatten(-1, (-1, 4)).transpose(1, 2) for f in (self.q, self.k, self.v))
+        q, k, v = (f(x).view(2, 6, -1, 4).transpose(1, 2) for f in (self.q, self.k, self.v))
         x = x + self.out(((q @ k.mT / 2).softmax(-1) @ v).transpose(1, 2).flatten(2))
         return x + self.down(F.gelu(self.up(self.norm(x))))
 

@@ -107,7 +107,10 @@ def test_complex_and_fp8_tensors_are_left_to_pytorch(randn):
 
 
 def test_cpu_scalars_mix_with_any_device(randn):
-    fn = lambda x, scale: (x * scale + 1, scale * 2)  # noqa: E731
+    def fn(x, scale):
+        x[1:3] = 7
+        return x * scale.exp() + torch.tensor(3), scale * 2, torch.tensor(4.0)
+
     assert_same(Compiled(fn), fn, (randn(6), torch.tensor(0.5)))
 
 
