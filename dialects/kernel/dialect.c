@@ -66,7 +66,8 @@ const WeftDialectDef weft_kernel_dialect = {
         &weft_kernel_extract_op, &weft_kernel_interleave_op, &weft_kernel_block_id_op,
         &weft_kernel_thread_id_op, &weft_kernel_report_op, &weft_kernel_barrier_op,
         &weft_kernel_shuffle_op, &weft_kernel_cluster_arrive_op, &weft_kernel_cluster_wait_op,
-        &weft_kernel_cluster_load_op),
+        &weft_kernel_cluster_load_op, &weft_kernel_mailbox_open_op, &weft_kernel_mailbox_expect_op,
+        &weft_kernel_mailbox_wait_op, &weft_kernel_send_op),
     .types = WEFT_TYPE_LIST(&weft_kernel_ptr_def, &weft_kernel_shared_ptr_def),
     .needs = WEFT_DIALECT_LIST(&weft_nd_dialect),
 };

@@ -49,7 +49,7 @@ const WeftOpDef weft_kernel_shuffle_op = {
 
 const WeftOpDef weft_kernel_cluster_arrive_op = {
     .name = "kernel.cluster_arrive",
-    .doc = "Arrives at the cluster's barrier, and publishes this thread's stores.",
+    .doc = "Arrives at the cluster's barrier, which publishes the mailboxes opened so far.",
     .format = "attr-dict",
     .verify = verify_in_kernel,
 };
@@ -73,5 +73,40 @@ const WeftOpDef weft_kernel_cluster_load_op = {
     .operands = {{"pointer", &kernel_shared_ptr, .effects = WEFT_READ}, {"block", &weft_only_i32}},
     .results = {{"value", &word}},
     .format = "$pointer `of` $block attr-dict `:` type($value)",
+    .verify = verify_in_kernel,
+};
+
+const WeftOpDef weft_kernel_mailbox_open_op = {
+    .name = "kernel.mailbox_open",
+    .doc = "Starts the first round of a mailbox, which counts the bytes that are sent to a block.",
+    .operands = {{"mailbox", &kernel_shared_ptr}},
+    .format = "$mailbox attr-dict",
+    .verify = verify_in_kernel,
+};
+
+const WeftOpDef weft_kernel_mailbox_expect_op = {
+    .name = "kernel.mailbox_expect",
+    .doc = "Says after how many bytes the mailbox's round ends.",
+    .operands = {{"mailbox", &kernel_shared_ptr}, {"bytes", &weft_only_i32}},
+    .format = "$mailbox `bytes` $bytes attr-dict",
+    .verify = verify_in_kernel,
+};
+
+const WeftOpDef weft_kernel_mailbox_wait_op = {
+    .name = "kernel.mailbox_wait",
+    .doc = "Waits for the end of an even or an odd round, and then sees what was sent in it.",
+    .operands = {{"mailbox", &kernel_shared_ptr}, {"parity", &weft_only_i32}},
+    .format = "$mailbox `parity` $parity attr-dict",
+    .verify = verify_in_kernel,
+};
+
+const WeftOpDef weft_kernel_send_op = {
+    .name = "kernel.send",
+    .doc = "Stores into the memory of a block of the cluster, and tells a mailbox there.",
+    .operands = {{"pointer", &kernel_shared_ptr},
+                 {"mailbox", &kernel_shared_ptr},
+                 {"block", &weft_only_i32},
+                 {"value", &word}},
+    .format = "$value `to` $pointer `of` $block `tell` $mailbox attr-dict `:` type($value)",
     .verify = verify_in_kernel,
 };

@@ -143,11 +143,22 @@ extern const WeftOpDef weft_kernel_copy_async_op;
 enum { WEFT_COPY_BYTES };
 extern const WeftOpDef weft_kernel_copy_wait_op; // waits for this thread's copies
 
-// The two halves of a barrier among all threads of a cluster; they release and acquire.
+// The two halves of a barrier among all threads of a cluster. It makes the mailboxes that were
+// opened before it ready for use, and orders no other memory.
 extern const WeftOpDef weft_kernel_cluster_arrive_op, weft_kernel_cluster_wait_op;
 // (pointer: shared_ptr, block: i32) -> the 32- or 64-bit scalar at that place in that block of the
 // cluster. A block's number there is its block_id modulo the cluster's size.
 extern const WeftOpDef weft_kernel_cluster_load_op;
+
+// A mailbox is 8 aligned bytes of a block's memory that count what the cluster sends to it. A round
+// of it ends when one thread has said how many bytes to expect, and they have all arrived.
+extern const WeftOpDef weft_kernel_mailbox_open_op;   // (mailbox: shared_ptr)
+extern const WeftOpDef weft_kernel_mailbox_expect_op; // (mailbox, bytes: i32)
+// (mailbox, parity: i32): waits for the end of a round, counted from 0, that has this parity.
+extern const WeftOpDef weft_kernel_mailbox_wait_op;
+// (pointer: shared_ptr, mailbox, block: i32, value of 32 or 64 bits): both places are in that block
+// of the cluster. A block's number there is its block_id modulo the cluster's size.
+extern const WeftOpDef weft_kernel_send_op;
 
 WEFT_END_DECLS
 
