@@ -4,12 +4,6 @@ import pytest
 import torch
 
 
-@pytest.fixture(autouse=True)
-def needs_gpu(device):
-    if device.type != "cuda":
-        pytest.skip("needs --device cuda")
-
-
 def layers(x, weight, ids):
     for _ in range(3):
         x = torch.softmax(x @ weight, -1)[ids] + x
@@ -26,6 +20,8 @@ def test_inputs_move_and_results_stay(randn, device):
 
 
 def test_the_caller_captures_a_graph(randn, device):
+    if device.type != "cuda":
+        pytest.skip("needs --device cuda")
     compiled = torch.compile(layers, backend="weft")
     x, weight, ids = randn(8, 16), randn(16, 16), torch.randperm(8, device=device)
     for _ in range(3):
