@@ -79,7 +79,8 @@ def main() -> None:
     (args.build / "bench").mkdir(exist_ok=True)
     print(f"overlap, in microseconds; the link is simulated ({MICROSECONDS} us, {GB_PER_S} GB/s)")
     print(
-        f"{'':25} {'predicted':>10} {'measured':>10} {'error':>7} {'communication':>14} {'exposed':>8}"
+        f"{'':25} {'predicted':>10} {'measured':>10} {'error':>7}"
+        f" {'communication':>14} {'exposed':>8}"
     )
     for name in CASES:
         if args.filter in name:
