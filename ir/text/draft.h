@@ -97,6 +97,8 @@ WeftRegion *parse_region(WeftParser *p);
 
 // finish_op.c
 
+// Checks the operands whose types are known by now, so that faults come in the order of the text.
+void check_operands_so_far(WeftParser *p);
 // Resolves the operands, infers the types that are missing, and creates the op.
 WeftOp *finish_op(WeftParser *p);
 

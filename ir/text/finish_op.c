@@ -93,6 +93,27 @@ static WeftTypes operand_types(WeftParser *p, size_t field, const WeftType **sha
   return AS_SPAN(WeftTypes, *given);
 }
 
+// The type that `types` give to value `index` of `count`, or NULL.
+static const WeftType *type_at(WeftTypes types, size_t index, size_t count) {
+  return types.count == count ? types.items[index] : types.count == 1 ? types.items[0] : NULL;
+}
+
+void check_operands_so_far(WeftParser *p) {
+  Draft *draft = p->draft;
+  for (size_t field = 0; field < draft->info->operands.count; field++) {
+    const ValueRefList *refs = &draft->operands[field];
+    WeftTypes types = AS_SPAN(WeftTypes, draft->operand_types[field]);
+    const WeftType *shared = NULL;
+    if (!types.count)
+      types = implied_types(p, &draft->info->def->operands[field], &shared);
+    else if (types.count != refs->count)
+      continue;
+    for (size_t i = 0; i < refs->count; i++)
+      if (refs->items[i].binding->count)
+        resolve_value(p, refs->items[i], type_at(types, i, refs->count));
+  }
+}
+
 // Records the types of the values, from which those of later fields may follow.
 static void resolve_field(WeftParser *p, size_t field, const WeftType *shared) {
   Draft *draft = p->draft;
@@ -102,9 +123,7 @@ static void resolve_field(WeftParser *p, size_t field, const WeftType *shared) {
   TypeList *found = &draft->operand_types[field];
   WEFT_RESERVE(found, count);
   for (size_t i = 0; i < count; i++) {
-    const WeftType *type = types.count == count ? types.items[i]
-                           : types.count == 1   ? types.items[0]
-                                                : NULL;
+    const WeftType *type = type_at(types, i, count);
     if (!type && !refs[i].binding->count) draft->untyped = &refs[i];
     WeftValue *value = resolve_value(p, refs[i], type);
     WEFT_PUSH(&draft->values, value);

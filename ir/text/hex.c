@@ -31,12 +31,14 @@ bool hex_decode(const char *digits, size_t size, uint8_t *bytes) {
     memcpy(bytes, &out, STEP);
   }
   if (size) {
-    memset(&in, '0', sizeof in);
+    in = (Digits){0} + '0';
     memcpy(&in, digits, 2 * size);
     Bytes out = decode_step(in, &invalid);
     memcpy(bytes, &out, size);
   }
-  return memcmp(&invalid, &(Digits){0}, sizeof invalid) == 0;
+  uint64_t halves[2];
+  memcpy(halves, &invalid, sizeof halves);
+  return !(halves[0] | halves[1]);
 }
 
 void hex_encode(const uint8_t *bytes, size_t size, char *digits) {

@@ -144,8 +144,10 @@ const char *lexer_skip_body(const Lexer *lexer, const char **cursor) {
     if (opener) {
       if (depth == WEFT_MAX_NESTING) return "the nesting is deeper than the limit";
       expected[depth++] = closers[opener - openers];
-    } else if (memchr(closers, c, sizeof closers) && (!depth || expected[--depth] != c)) {
-      return "the brackets in the body of this type or attribute do not match";
+    } else if (memchr(closers, c, sizeof closers)) {
+      if (!depth || expected[depth - 1] != c)
+        return "the brackets in the body of this type or attribute do not match";
+      depth--;
     }
     at += c == '-' && peek(lexer, at + 1) == '>' ? 2 : 1;
   } while (depth);

@@ -120,6 +120,7 @@ static void add_implied_parts(WeftParser *p, WeftRegion *region, unsigned field)
 WeftRegion *weft_parse_region(WeftParser *p, unsigned field) {
   Draft *draft = p->draft;
   assert(field < draft->info->region_count);
+  if (!draft->regions.count) check_operands_so_far(p);
   WeftRegion *region = parse_region(p);
   add_implied_parts(p, region, field);
   bool is_variadic = draft->info->def->regions[field].flags & WEFT_VARIADIC;

@@ -94,3 +94,16 @@ func.func @f(%a: i1) {
 // -----
 // expected-error @+1 {{'builtin.unrealized_conversion_cast' has no properties}}
 %a = "builtin.unrealized_conversion_cast"() <{a}> : () -> i1
+// -----
+// The fault in the loop's header comes before the one that it causes in its body.
+// expected-note @+1 {{it has that type here}}
+func.func @f(%a: i32) {
+  // expected-error @+1 {{%a has the type i64 here, but i32 before}}
+  scf.while (%b = %a) : (i64) -> () {
+    %c = arith.trunci %b : i32 to i1
+    scf.condition(%c)
+  } do {
+    scf.yield %a : i32
+  }
+  return
+}
