@@ -31,6 +31,7 @@ config.environment.update(
 mpirun = (
     "mpirun --oversubscribe --bind-to none --mca btl self,vader --mca oob_tcp_if_include lo"
     " -x NCCL_SOCKET_IFNAME=lo -x NCCL_IB_DISABLE=1"
+    " -x LSAN_OPTIONS=detect_leaks=0"  # Open MPI keeps memory, in modules that it unloads.
 )
 config.substitutions += [
     ("%shared", str(shared)),

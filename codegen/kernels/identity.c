@@ -31,13 +31,13 @@ static WeftString without_number(WeftString name) {
 }
 
 // The linker defines this as the start of the library that it is used in.
-extern const ElfW(Ehdr) own_header __asm__("__ehdr_start") __attribute__((visibility("hidden")));
+extern const ElfW(Ehdr) own_header[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
 
 // The notes of this library, among which is the linker's hash of all its contents.
 static void put_build_id(WeftBuffer *out) {
-  const char *base = (const char *)&own_header;
-  const ElfW(Phdr) *segments = (const ElfW(Phdr) *)(base + own_header.e_phoff);
-  for (size_t i = 0; i < own_header.e_phnum; i++)
+  const char *base = (const char *)own_header;
+  const ElfW(Phdr) *segments = (const ElfW(Phdr) *)(base + own_header->e_phoff);
+  for (size_t i = 0; i < own_header->e_phnum; i++)
     if (segments[i].p_type == PT_NOTE)
       weft_buffer_append(out, base + segments[i].p_vaddr, segments[i].p_filesz);
 }

@@ -10,6 +10,8 @@ extern const WeftTypeConstraint coll_any_future;
 
 // The op's `group` must name a coll.group.
 WeftStatus coll_verify_group(WeftOp *op);
+// Whether member `index` is a point-to-point receive, or a send.
+bool coll_is_transfer(const WeftOp *start, size_t index, bool receives);
 // Each future of `start` must be waited for or handed on exactly once, and its buffers left alone
 // until then.
 WeftStatus coll_verify_futures(WeftOp *start);

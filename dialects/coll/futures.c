@@ -44,9 +44,13 @@ static WeftStatus verify_wait(WeftOp *op) {
   return weft_op_error(op, "result must be %s", weft_type_text(payload));
 }
 
-// The collective's buffers are not operands of its wait, so it counts as writing any memory.
+// The collective's buffers are not operands of its wait, so it counts as writing any memory. One
+// that was started elsewhere may still be reading any memory, even if its result is a tensor.
 static void wait_effects(WeftOp *op, WeftEffects *effects) {
-  if (weft_type_is_memref(weft_op_result_type(op, 0))) weft_effects_add(effects, WEFT_WRITE, NULL);
+  if (weft_type_is_memref(weft_op_result_type(op, 0)))
+    weft_effects_add(effects, WEFT_WRITE, NULL);
+  else if (!weft_coll_is_start(weft_value_op(weft_op_operand(op, 0))))
+    weft_effects_add(effects, WEFT_READ, NULL);
 }
 
 const WeftOpDef weft_coll_wait_tensor_op = {
@@ -139,12 +143,10 @@ static WeftStatus verify_future_use(WeftOp *start, size_t index, WeftArena *scra
                          "uses a future from outside its region, which may not run exactly once");
   WeftUses into = weft_op_operand_group(start, WEFT_COLL_INTO);
   if (!into.count) return WEFT_OK;
-  WEFT_TRY(verify_held(&flight, weft_op_operand(start, index), WEFT_WRITE));
-  bool only_sends = into.items[index].value == weft_op_operand(start, index) &&
-                    weft_op_is(start, &weft_coll_batch_p2p_ops_op) &&
-                    !weft_coll_decode(scratch, start).receives[index];
-  return only_sends ? WEFT_OK
-                    : verify_held(&flight, into.items[index].value, WEFT_READ | WEFT_WRITE);
+  if (!coll_is_transfer(start, index, true))
+    WEFT_TRY(verify_held(&flight, weft_op_operand(start, index), WEFT_WRITE));
+  if (coll_is_transfer(start, index, false)) return WEFT_OK;
+  return verify_held(&flight, into.items[index].value, WEFT_READ | WEFT_WRITE);
 }
 
 WeftStatus coll_verify_futures(WeftOp *start) {

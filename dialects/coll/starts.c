@@ -110,6 +110,10 @@ static WeftStatus verify_member(WeftOp *op, const WeftCollective *c, size_t inde
     return weft_op_error(op,
                          "takes tensors, or memrefs with an `into` memref that the future is of");
 
+  if (c->into.count && coll_is_transfer(op, index, false) &&
+      c->into.items[index].value != c->inputs.items[index].value)
+    return weft_op_error(op, "a send gives its input back, so that must be its `into`");
+
   bool splits_rows = c->kind >= WEFT_COLL_ALL_GATHER && c->kind <= WEFT_COLL_ALL_TO_ALL;
   size_t rank = weft_type_rank(in);
   bool fits = in->element == out->element && rank == weft_type_rank(out) && rank >= splits_rows;
@@ -165,6 +169,20 @@ static WeftStatus verify_counts(WeftOp *op) {
   return weft_op_verify_mixed(op);
 }
 
+bool coll_is_transfer(const WeftOp *start, size_t index, bool receives) {
+  return weft_op_is(start, &weft_coll_batch_p2p_ops_op) &&
+         (weft_attr_element_bits(weft_op_attr(start, RECEIVES), index) != 0) == receives;
+}
+
+static void start_effects(WeftOp *op, WeftEffects *effects) {
+  WeftUses into = weft_op_operand_group(op, WEFT_COLL_INTO);
+  for (size_t i = 0; i < into.count; i++) {
+    if (!coll_is_transfer(op, i, true))
+      weft_effects_add(effects, WEFT_READ, weft_op_operand(op, i));
+    if (!coll_is_transfer(op, i, false)) weft_effects_add(effects, WEFT_WRITE, into.items[i].value);
+  }
+}
+
 // `splits [out] [in]`, or nothing for equal parts.
 static void parse_splits(WeftParser *p, const unsigned *fields) {
   bool given = weft_parse_optional(p, "splits");
@@ -190,22 +208,21 @@ static const WeftDirective directives[] = {
     {0},
 };
 
-#define BUFFERS                                                                                    \
-  {"inputs", &weft_nd_tensor_or_memref, WEFT_VARIADIC, WEFT_READ}, {                               \
-    "into", &weft_nd_memref, WEFT_VARIADIC, WEFT_WRITE                                             \
-  }
+#define INPUTS {"inputs", &weft_nd_tensor_or_memref, WEFT_VARIADIC}
+#define INTO {"into", &weft_nd_memref, WEFT_VARIADIC}
 #define INDICES(name) {name, &weft_only_index, WEFT_VARIADIC}
 
 #define START(before, after)                                                                       \
   .results = {{"futures", &coll_any_future, WEFT_VARIADIC}}, .traits = WEFT_ORDERED,               \
   .format = before " $inputs (`into` `(` $into^ `)`)? " after " `group` $group attr-dict `:` "     \
                    "type($inputs) (`into` type($into)^)? `->` type($futures)",                     \
-  .directives = directives, .verify = verify_counts, .verify_symbols = verify_in_group
+  .directives = directives, .effects = start_effects, .verify = verify_counts,                     \
+  .verify_symbols = verify_in_group
 
 const WeftOpDef weft_coll_all_reduce_op = {
     .name = "coll.all_reduce",
     .doc = "Combines the inputs of all ranks, element by element.",
-    .operands = {BUFFERS},
+    .operands = {INPUTS, INTO},
     .attrs = {COLL_GROUP_ATTR, [REDUCTION] = {"reduction", &reduction}},
     START("$reduction", ""),
 };
@@ -213,7 +230,7 @@ const WeftOpDef weft_coll_all_reduce_op = {
 const WeftOpDef weft_coll_all_gather_into_tensor_op = {
     .name = "coll.all_gather_into_tensor",
     .doc = "Joins the inputs of all ranks along axis 0, in the order of the ranks.",
-    .operands = {BUFFERS},
+    .operands = {INPUTS, INTO},
     .attrs = {COLL_GROUP_ATTR},
     START("", ""),
 };
@@ -221,7 +238,7 @@ const WeftOpDef weft_coll_all_gather_into_tensor_op = {
 const WeftOpDef weft_coll_reduce_scatter_tensor_op = {
     .name = "coll.reduce_scatter_tensor",
     .doc = "Combines the inputs of all ranks, and gives rank r block r of axis 0.",
-    .operands = {BUFFERS},
+    .operands = {INPUTS, INTO},
     .attrs = {COLL_GROUP_ATTR, [REDUCTION] = {"reduction", &reduction}},
     START("$reduction", ""),
 };
@@ -230,7 +247,7 @@ const WeftOpDef weft_coll_all_to_all_single_op = {
     .name = "coll.all_to_all_single",
     .doc = "Sends in_splits[j] rows to rank j and receives out_splits[j] rows from it. Without "
            "`splits`, the parts are equal.",
-    .operands = {BUFFERS, INDICES("out_values"), INDICES("in_values")},
+    .operands = {INPUTS, INTO, INDICES("out_values"), INDICES("in_values")},
     .attrs = {COLL_GROUP_ATTR, [OUT_SPLITS] = {"out_splits", &weft_mixed_list},
               [IN_SPLITS] = {"in_splits", &weft_mixed_list}},
     START("", "custom<Splits>($out_values, $out_splits, $in_values, $in_splits)"),
@@ -239,7 +256,7 @@ const WeftOpDef weft_coll_all_to_all_single_op = {
 const WeftOpDef weft_coll_broadcast_op = {
     .name = "coll.broadcast",
     .doc = "Gives each rank the input of the group's rank `root`.",
-    .operands = {BUFFERS, INDICES("root_values")},
+    .operands = {INPUTS, INTO, INDICES("root_values")},
     .attrs = {COLL_GROUP_ATTR, [PEERS] = {"root", &weft_mixed_list}},
     START("", "`root` custom<Mixed>($root_values, $root)"),
 };
@@ -248,7 +265,7 @@ const WeftOpDef weft_coll_batch_p2p_ops_op = {
     .name = "coll.batch_p2p_ops",
     .doc = "Sends each input to its peer or, where `receives` says so, receives a tensor of its "
            "shape. The future of a send gives its input back.",
-    .operands = {BUFFERS, INDICES("peer_values")},
+    .operands = {INPUTS, INTO, INDICES("peer_values")},
     .attrs = {COLL_GROUP_ATTR, [PEERS] = {"peers", &weft_mixed_list},
               [RECEIVES] = {"receives", &weft_i1_array},
               [TAGS] = {"tags", &weft_i64_array, WEFT_OPTIONAL}},

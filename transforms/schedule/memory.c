@@ -24,7 +24,8 @@ typedef struct {
   WeftMap snapshots; // by root memref: the Versions read from it since it was last written
   WeftMap tasks;     // their numbers, by op
   Versions updated;
-  Ids last_user; // by buffer
+  Ids last_user;       // by buffer
+  TaskId foreign_wait; // the last for a collective from outside, which may be reading any memref
 } Tracker;
 
 // The operand that a result can be made from in place, or NULL.
@@ -125,6 +126,7 @@ static void track_write(Tracker *t, TaskId id, const WeftOp *write) {
     Version *version = WEFT_POP(snapshots);
     if (version->updater != NO_TASK) continue;
     version->updater = writer;
+    if (t->foreign_wait != NO_TASK) WEFT_PUSH(&version->readers, t->foreign_wait);
     WEFT_PUSH(&t->updated, version);
   }
 }
@@ -144,7 +146,7 @@ static void add_hazard(Tracker *t, const Version *version) {
 
 void schedule_find_memory(const CostModel *model, Problem *problem, WeftBlock *block) {
   WeftArena *arena = model->arena;
-  Tracker t = {model, problem, {arena}, {arena}, {arena}, {arena}, {arena}, {arena}};
+  Tracker t = {model, problem, {arena}, {arena}, {arena}, {arena}, {arena}, {arena}, NO_TASK};
   WEFT_FOR_EACH (argument, weft_block_arguments(block))
     problem->resident += cost_bytes(model, *argument);
   for (TaskId id = 0; id < problem->tasks.count; id++) {
@@ -153,7 +155,10 @@ void schedule_find_memory(const CostModel *model, Problem *problem, WeftBlock *b
     weft_map_put_int(&t.tasks, op, id);
     use_operands(&t, id, op);
     WEFT_FOR_EACH (result, weft_op_results(op)) define(&t, id, result);
-    if (task->start != NO_TASK) track_wait(&t, id, task);
+    if (task->start != NO_TASK)
+      track_wait(&t, id, task);
+    else if (task->kind == TASK_WAIT)
+      t.foreign_wait = id;
     if (weft_op_is(op, &weft_nd_write_op)) track_write(&t, id, op);
     if (weft_op_is(op, &weft_nd_read_op)) {
       Versions *snapshots = snapshots_of(&t, weft_op_operand(op, 0));

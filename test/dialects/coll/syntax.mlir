@@ -42,3 +42,13 @@ func.func @bufferized(%x: memref<4xf32>, %y: memref<4xf32>) {
   nd.write %t to %y : memref<4xf32>
   return
 }
+
+// A send only reads.
+// CHECK-LABEL: func @two_sends_of_one_buffer
+func.func @two_sends_of_one_buffer(%x: memref<4xf32>) -> (!coll.future<memref<4xf32>>, !coll.future<memref<4xf32>>) {
+  %f = coll.batch_p2p_ops %x into(%x) peers [0] group @world {receives = array<i1: false>}
+      : memref<4xf32> into memref<4xf32> -> !coll.future<memref<4xf32>>
+  %g = coll.batch_p2p_ops %x into(%x) peers [1] group @world {receives = array<i1: false>}
+      : memref<4xf32> into memref<4xf32> -> !coll.future<memref<4xf32>>
+  return %f, %g : !coll.future<memref<4xf32>>, !coll.future<memref<4xf32>>
+}

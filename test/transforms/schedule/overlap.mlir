@@ -156,3 +156,14 @@ func.func @inside_a_branch(%x: !t, %p: i1) -> (!t, !t) {
   }
   return %both#0, %both#1 : !t, !t
 }
+
+// The collective was started before this function, perhaps on the memory that it writes.
+// CHECK-LABEL: func @write_stays_below_a_foreign_wait
+//       CHECK:   coll.wait_tensor
+//       CHECK:   nd.write
+func.func @write_stays_below_a_foreign_wait(%early: !f, %m: memref<4xf32>, %x: !t) -> (!t, !f) {
+  %r = coll.wait_tensor %early : !f
+  nd.write %x to %m : memref<4xf32>
+  %f = coll.all_reduce sum %x group @g : !t -> !f
+  return %r, %f : !t, !f
+}
