@@ -21,12 +21,16 @@ typedef struct {
   Job *job;
   Worker *worker;
   size_t index;
+  bool has_returned; // from the task, rather than unwound
   pthread_t thread;
 } Runner;
 
 static WeftStatus run_task(void *data) {
-  const Runner *runner = data;
-  return runner->job->task(runner->job->data, runner->index);
+  Runner *runner = data;
+  runner->has_returned = false;
+  WeftStatus status = runner->job->task(runner->job->data, runner->index);
+  runner->has_returned = true;
+  return status;
 }
 
 static void run_tasks(Runner *runner) {
@@ -35,6 +39,7 @@ static void run_tasks(Runner *runner) {
     if (job->diagnostics) runner->worker->delayed = &job->diagnostics[runner->index];
     if (weft_context_guard(job->ctx, run_task, runner) != WEFT_OK)
       __atomic_store_n(&job->failed, true, __ATOMIC_RELAXED);
+    if (!runner->has_returned) __atomic_store_n(&job->next, job->count, __ATOMIC_RELAXED);
   }
 }
 
@@ -80,9 +85,13 @@ static size_t count_threads(const WeftContext *ctx, size_t tasks) {
   return WEFT_MIN(WEFT_MIN(threads, tasks), MAX_WORKERS);
 }
 
-static void deliver_delayed(WeftContext *ctx, const DiagnosticList *delayed) {
-  WEFT_FOR_EACH (diagnostic, delayed->list) context_deliver(ctx, diagnostic);
-  if (delayed->ran_out_of_memory) context_report_out_of_memory(ctx);
+static void deliver_delayed(const Job *job) {
+  for (const DiagnosticList *it = job->diagnostics; it < job->diagnostics + job->count; it++) {
+    WEFT_FOR_EACH (diagnostic, it->list) context_deliver(job->ctx, diagnostic);
+    if (!it->ran_out_of_memory) continue;
+    context_report_out_of_memory(job->ctx);
+    return;
+  }
 }
 
 WeftStatus weft_context_parallel_for(WeftContext *ctx, size_t count,
@@ -95,7 +104,7 @@ WeftStatus weft_context_parallel_for(WeftContext *ctx, size_t count,
     WeftArena *scratch = weft_scratch_begin(ctx);
     job.diagnostics = WEFT_NEW_ARRAY(scratch, DiagnosticList, count);
     run_on_threads(&job, threads);
-    for (size_t i = 0; i < count; i++) deliver_delayed(ctx, &job.diagnostics[i]);
+    deliver_delayed(&job);
     weft_scratch_end(ctx, scratch);
   }
   return job.failed ? WEFT_FAILED : WEFT_OK;

@@ -130,6 +130,7 @@ void option_print(const WeftOptionDef *option, const void *options, WeftBuffer *
   const void *value = (const char *)options + option->offset;
   weft_buffer_printf(out, "%s=", option->name);
   switch (option->kind) {
+  case WEFT_NO_OPTION: break;
   case WEFT_BOOL: weft_buffer_puts(out, *(const bool *)value ? "true" : "false"); break;
   case WEFT_INT: weft_buffer_put_int(out, *(const int64_t *)value); break;
   case WEFT_DOUBLE: print_double(*(const double *)value, out); break;

@@ -31,6 +31,12 @@ func.func @memory_runs_out() {
   test.ordered() {test.do = "exhaust"} : () -> ()
   return
 }
+// -----
+func.func @one_fails() {
+  // expected-error @+1 {{was told to fail}}
+  test.ordered() {test.do = "fail"} : () -> ()
+  return
+}
 func.func @and_the_others_go_on() {
   // expected-remark @+1 {{in @and_the_others_go_on}}
   test.ordered() {test.do = "remark"} : () -> ()

@@ -48,7 +48,8 @@ WeftStatus weft_context_guard(WeftContext *ctx, WeftStatus (*body)(void *data), 
 
 // Runs `task` under a guard for each index below `count`, on several threads if that can help, and
 // fails if any task does. Tasks may create types, attributes and ops, and change IR that no other
-// task reads. Their diagnostics come out in the order of the indices.
+// task reads. Their diagnostics come out in the order of the indices. Once memory has run out, no
+// further task starts.
 WeftStatus weft_context_parallel_for(WeftContext *ctx, size_t count,
                                      WeftStatus (*task)(void *data, size_t index), void *data);
 

@@ -9,7 +9,7 @@ WEFT_BEGIN_DECLS
 enum { WEFT_MAX_OPTIONS = 12, WEFT_MAX_STATISTICS = 8 };
 
 // Stored as bool, int64_t, double and const char *.
-typedef enum { WEFT_BOOL = 1, WEFT_INT, WEFT_DOUBLE, WEFT_TEXT } WeftOptionKind;
+typedef enum { WEFT_NO_OPTION, WEFT_BOOL, WEFT_INT, WEFT_DOUBLE, WEFT_TEXT } WeftOptionKind;
 
 typedef struct WeftOptionDef {
   const char *name;

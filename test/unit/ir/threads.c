@@ -5,7 +5,7 @@
 
 #include <weft/ir.h>
 
-enum { TASKS = 8, TYPES = 2000, FAILING_TASK = 5 };
+enum { TASKS = 8, TYPES = 2000, FAILING_TASK = TASKS - 1 };
 
 typedef struct {
   WeftContext *ctx;
@@ -29,7 +29,7 @@ int main(void) {
   weft_context_options(results.ctx)->max_threads = 4;
   CHECK(weft_context_parallel_for(results.ctx, TASKS, task, &results) == WEFT_FAILED);
   CHECK(!strcmp(weft_context_take_diagnostics(results.ctx),
-                "remark: 0\nremark: 3\nerror: out of memory\nremark: 6\n"));
+                "remark: 0\nremark: 3\nremark: 6\nerror: out of memory\n"));
   for (size_t i = 1; i < TASKS; i++)
     CHECK(!memcmp(results.types[i], results.types[0], sizeof results.types[0]) &&
           results.infos[i] == results.infos[0]);
