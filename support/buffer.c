@@ -46,3 +46,8 @@ WeftString weft_buffer_string(WeftBuffer *buffer) {
   *weft_buffer_reserve(buffer, 0) = '\0';
   return (WeftString){buffer->data, buffer->size};
 }
+
+WeftStatus weft_buffer_sink(void *buffer, WeftString piece) {
+  weft_buffer_put_string(buffer, piece);
+  return WEFT_OK;
+}

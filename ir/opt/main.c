@@ -36,15 +36,10 @@ static WeftStatus open_output(Opt *opt) {
   return fail_on_file(opt, "write", opt->flags.output);
 }
 
-static WeftStatus append(void *buffer, WeftString piece) {
-  weft_buffer_put_string(buffer, piece);
-  return WEFT_OK;
-}
-
 static WeftStatus print_to_string(WeftArena *arena, const WeftOp *op, WeftPrintOptions options,
                                   WeftString *text) {
   WeftBuffer buffer = {arena};
-  WEFT_TRY(weft_op_print(op, &options, append, &buffer));
+  WEFT_TRY(weft_op_print(op, &options, weft_buffer_sink, &buffer));
   *text = weft_buffer_string(&buffer);
   return WEFT_OK;
 }

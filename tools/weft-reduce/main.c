@@ -84,11 +84,6 @@ static void apply_changes(Trial *trial, WeftOp *module) {
   weft_scratch_end(trial->ctx, scratch);
 }
 
-static WeftStatus append(void *buffer, WeftString piece) {
-  weft_buffer_put_string(buffer, piece);
-  return WEFT_OK;
-}
-
 static WeftStatus load(const Reducer *reducer, WeftContext *ctx, WeftOp **module) {
   WeftString text = {reducer->best.data, reducer->best.size};
   weft_context_options(ctx)->allow_unregistered = reducer->allow_unregistered;
@@ -115,7 +110,7 @@ static WeftStatus make_candidate(void *data) {
     trial->size.plain_ops += !weft_op_has_trait(op, WEFT_CONSTANT);
   }
   text->size = 0;
-  WEFT_TRY(weft_op_print(module, NULL, append, text));
+  WEFT_TRY(weft_op_print(module, NULL, weft_buffer_sink, text));
   trial->size.bytes = text->size;
   return WEFT_OK;
 }

@@ -43,6 +43,9 @@ void weft_buffer_put_uint(WeftBuffer *buffer, uint64_t value);
 void weft_buffer_printf(WeftBuffer *buffer, const char *format, ...) WEFT_PRINTF(2, 3);
 void weft_buffer_vprintf(WeftBuffer *buffer, const char *format, va_list args) WEFT_PRINTF(2, 0);
 
+// weft_buffer_put_string, in the form that takes the printer's output. It cannot fail.
+WeftStatus weft_buffer_sink(void *buffer, WeftString piece);
+
 // The contents, followed by a NUL. Valid until the next append.
 WeftString weft_buffer_string(WeftBuffer *buffer);
 
