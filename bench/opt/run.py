@@ -3,6 +3,7 @@
 
 import argparse
 import re
+import resource
 import shutil
 import subprocess
 import sys
@@ -34,6 +35,7 @@ MIN_SPEEDUP, MAX_MEMORY_SHARE, MAX_OPS_SHARE, MAX_GROWTH = 5, 0.5, 1.05, 15
 @dataclass
 class Cost:
     seconds: float
+    cpu_seconds: float
     mebibytes: float
 
 
@@ -56,17 +58,18 @@ class Bench:
         return path
 
     def measure(self, command: list[str | Path]) -> Cost:
-        """The best wall time of several runs, and the peak resident memory of one more."""
-        times = []
+        """The best times of several runs, and the peak resident memory of one more."""
+        wall, cpu = [], []
         for _ in range(self.repeats):
-            start = time.perf_counter()
+            start, cpu_start = time.perf_counter(), children_cpu_seconds()
             subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-            times.append(time.perf_counter() - start)
+            wall.append(time.perf_counter() - start)
+            cpu.append(children_cpu_seconds() - cpu_start)
         # A direct child would inherit this process's peak, hence GNU time in between.
         report = self.folder / "peak"
         timed = ["time", "--format=%M", f"--output={report}", *command]
         subprocess.run(timed, stdout=subprocess.DEVNULL, check=True)
-        return Cost(min(times), int(report.read_text()) / 1024)
+        return Cost(min(wall), min(cpu), int(report.read_text()) / 1024)
 
     def compare(self, name: str, mode: str) -> bool:
         path = self.generate(name, WORKLOADS[name][1], generic=mode == "generic")
@@ -89,12 +92,18 @@ class Bench:
             self.measure([self.weft, *flags, self.generate(name, size)])
             for size in (SCALED_OPS, 10 * SCALED_OPS)
         )
-        slower, bigger = large.seconds / small.seconds, large.mebibytes / small.mebibytes
+        slower, bigger = large.cpu_seconds / small.cpu_seconds, large.mebibytes / small.mebibytes
         row = (
-            f"{f'scaling/{name}/{step}':<32}{small.seconds * 1e3:>9.1f}{large.seconds * 1e3:>9.1f}"
+            f"{f'scaling/{name}/{step}':<32}"
+            f"{small.cpu_seconds * 1e3:>9.1f}{large.cpu_seconds * 1e3:>9.1f}"
             f"{slower:>7.1f}x{small.mebibytes:>9.1f}{large.mebibytes:>9.1f}{bigger:>7.1f}x"
         )
         return report(row, max(slower, bigger) <= MAX_GROWTH)
+
+
+def children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def count_simplified(tool: str, path: Path) -> int:
@@ -122,7 +131,7 @@ def run(bench: Bench, wanted: str) -> bool:
         print(f"{'':<20}  weft ms  mlir ms  speedup  weft MiB  mlir MiB  share  weft ops  mlir ops")
         results += [bench.compare(*case) for case in compared]
     if scaled:
-        print(f"\n{f'{SCALED_OPS:,} ops, then 10x':<32}       ms       ms  growth", end="")
+        print(f"\n{f'{SCALED_OPS:,} ops, then 10x':<32}   CPU ms   CPU ms  growth", end="")
         print("      MiB      MiB  growth")
         results += [bench.scale(*case) for case in scaled]
     return all(results)

@@ -39,8 +39,9 @@ def one_block(ops: int) -> Iterator[str]:
 
 
 def many_functions(ops: int) -> Iterator[str]:
-    """Functions of 100 ops, each with a loop and a call."""
+    """Functions of 100 ops, each with a loop and a call. Inlining them adds half as much again."""
     rng = random.Random(2)
+    yield "func.func private @external(index, i32, f32) -> (i32, f32)"
     for n in range(ops // 100):
         yield f"func.func @f{n}(%n: index, %b: i32, %y: f32) -> (i32, f32) {{"
         yield "  %c0 = arith.constant 0 : index"
@@ -49,7 +50,8 @@ def many_functions(ops: int) -> Iterator[str]:
         yield from arithmetic(rng, 93, "    ")
         yield "    scf.yield %i, %f : i32, f32"
         yield "  }"
-        yield f"  %s:2 = call @f{n // 2}(%n, %r#0, %r#1) : (index, i32, f32) -> (i32, f32)"
+        callee = f"f{n - 1}" if n % 2 else "external"
+        yield f"  %s:2 = call @{callee}(%n, %r#0, %r#1) : (index, i32, f32) -> (i32, f32)"
         yield "  return %s#0, %s#1 : i32, f32"
         yield "}"
 

@@ -1,14 +1,9 @@
 // Any text either gets an error, or is IR that survives printing in each form and the core passes.
 #include "fuzz.h"
 
-static WeftStatus append(void *buffer, WeftString piece) {
-  weft_buffer_put_string(buffer, piece);
-  return WEFT_OK;
-}
-
 static WeftString print(const WeftOp *module, WeftPrintOptions options) {
   WeftBuffer text = {weft_context_arena(weft_op_context(module))};
-  CHECK(weft_op_print(module, &options, append, &text) == WEFT_OK);
+  CHECK(weft_op_print(module, &options, weft_buffer_sink, &text) == WEFT_OK);
   return weft_buffer_string(&text);
 }
 

@@ -54,11 +54,6 @@ static void check_contains(const char *text, const char *expected) {
   CHECK(strstr(text, expected));
 }
 
-static WeftStatus append(void *buffer, WeftString piece) {
-  weft_buffer_put_string(buffer, piece);
-  return WEFT_OK;
-}
-
 // What `text` prints as, or the error that it gets.
 static const char *reprint(WeftContext *ctx, const char *text, bool generic) {
   WeftBuffer out = {weft_context_arena(ctx)};
@@ -66,7 +61,8 @@ static const char *reprint(WeftContext *ctx, const char *text, bool generic) {
       out.arena, "%%0 = \"u.i\"() : () -> i32\n%%1 = \"u.f\"() : () -> f32\n%s", text);
   WeftOp *module = weft_parse_module(ctx, weft_string(source), "test", 1);
   if (!module || weft_verify(module) != WEFT_OK) return weft_context_take_diagnostics(ctx);
-  CHECK(weft_op_print(module, &(WeftPrintOptions){.generic = generic}, append, &out) == WEFT_OK);
+  CHECK(weft_op_print(module, &(WeftPrintOptions){.generic = generic}, weft_buffer_sink, &out) ==
+        WEFT_OK);
   return weft_buffer_string(&out).data;
 }
 
