@@ -314,10 +314,26 @@ Tensor write_memory_round_trip(Writer *w, Tensor tensor) {
   return write_read(w, memref);
 }
 
+// One of two memrefs, as only the run decides.
+static void write_choice(Writer *w, Memref memref) {
+  Memref other = memref;
+  if (memref.is_row_major)
+    other.contents.name =
+        op(w, memref.type, "nd.to_memref %s : %s -> %s", tensor_like(w, memref.contents).name,
+           TYPE(memref.contents), memref.type);
+  const char *type = memref.type, *condition = write_condition(w);
+  memref.contents.name =
+      op(w, type, "scf.if %s -> %s { scf.yield %s : %s } else { scf.yield %s : %s }", condition,
+         type, memref.contents.name, type, other.contents.name, type);
+  WEFT_PUSH(&w->memrefs, memref);
+}
+
 void write_memory_op(Writer *w) {
   Memref memref = pick_memref(w);
   int64_t kind = below(w, 12);
-  if (kind < 2)
+  if (one_in(w, 30))
+    write_choice(w, memref);
+  else if (kind < 2)
     write_view(w, memref);
   else if (kind < 3)
     write_to_memref(w, pick_tensor(w));
@@ -335,7 +351,22 @@ static const char *future_type(Writer *w, Tensor tensor) {
   return TEXT(w, "!coll.future<%s>", TYPE(tensor));
 }
 
-void write_start(Writer *w, Tensor tensor) {
+// Starts on two tensors; the future of the first is then the last in scope.
+static void write_pair(Writer *w, Tensor first, Tensor second, const char *name,
+                       const char *details) {
+  const char *types[] = {future_type(w, first), future_type(w, second)};
+  Statement statement = begin_op(w, types, 2);
+  line(w, "%scoll.%s %s, %s %s : %s, %s -> %s, %s", statement.left_side, name, first.name,
+       second.name, details, TYPE(first), TYPE(second), types[0], types[1]);
+  end_op(w, &statement);
+  first.name = op_result(w, &statement, 0);
+  second.name = op_result(w, &statement, 1);
+  first.is_small = second.is_small = false;
+  WEFT_PUSH(&w->futures, second);
+  WEFT_PUSH(&w->futures, first);
+}
+
+static void write_single(Writer *w, Tensor tensor) {
   static const char *const starts[][2] = {{"all_reduce max", ""},
                                           {"all_reduce max", ""},
                                           {"broadcast", " root [0]"},
@@ -347,6 +378,17 @@ void write_start(Writer *w, Tensor tensor) {
   tensor.name = op(w, type, "coll.%s %s%s group @group : %s -> %s", start[0], tensor.name, start[1],
                    TYPE(tensor), type);
   WEFT_PUSH(&w->futures, tensor);
+}
+
+void write_start(Writer *w, Tensor tensor) {
+  int64_t kind = below(w, 8);
+  if (kind == 0)
+    write_pair(w, tensor, pick_tensor(w), "all_reduce max", "group @group");
+  else if (kind == 1)
+    write_pair(w, tensor_like(w, tensor), tensor, "batch_p2p_ops",
+               "peers [0, 0] group @group {receives = array<i1: true, false>}");
+  else
+    write_single(w, tensor);
 }
 
 Tensor write_wait(Writer *w) {

@@ -6,6 +6,7 @@
 #include <getopt.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <weft/dialect/func.h>
 #include <weft/dialect/nd.h>
 #include <weft/registry.h>
 
@@ -35,6 +36,7 @@ typedef struct {
   uint64_t first_seed, count;
   WeftDevice *device; // NULL only interprets
   const Fault *fault;
+  WeftString text; // stands in for the generated program's, unless it is empty
   bool prints, keeps_going;
 } Options;
 
@@ -114,17 +116,30 @@ static WeftStatus check_compiled(Trial *t) {
   return compare(t, module, &found);
 }
 
+static WeftStatus check_signature(Trial *t, const WeftOp *module) {
+  const WeftOp *entry = weft_func_find_entry(module);
+  if (!entry) return WEFT_FAILED;
+  if (!t->options->text.size) return WEFT_OK;
+  Program generated = generate_program(t->arena, t->seed, WRAP_NONE);
+  const WeftOp *original = weft_func_find_entry(parse(t, &generated));
+  if (weft_types_equal(weft_func_type(entry)->function.inputs,
+                       weft_func_type(original)->function.inputs))
+    return WEFT_OK;
+  return weft_op_error(entry, "must take the arguments of the seed's program");
+}
+
 static WeftStatus check(Trial *t) {
   WEFT_TRY(weft_register_all(t->ctx));
   WeftOp *module = parse(t, &t->program);
   if (!module) return WEFT_FAILED;
+  WEFT_TRY(check_signature(t, module));
   t->stage = "the reference run";
   WEFT_TRY(run_interpreted(t->arena, &t->program, module, 0, &t->expected));
   WEFT_TRY(compare(t, module, &t->expected)); // finds poison
   WEFT_TRY(check_order(t, module, true));
   WEFT_TRY(check_passes(t, module, whole_pipeline));
   if (t->options->device) WEFT_TRY(check_compiled(t));
-  return check_wrapping(t);
+  return t->options->text.size ? WEFT_OK : check_wrapping(t);
 }
 
 static bool passes_trial(const Options *options, uint64_t seed) {
@@ -135,6 +150,7 @@ static bool passes_trial(const Options *options, uint64_t seed) {
              &arena,
              weft_context_create(),
              generate_program(&arena, seed, WRAP_SOME)};
+  if (options->text.size) t.program.text = options->text;
   weft_context_options(t.ctx)->max_threads = 1;
   bool passes = options->prints || check(&t) == WEFT_OK;
   if (!passes)
@@ -150,7 +166,8 @@ static bool passes_trial(const Options *options, uint64_t seed) {
 
 __attribute__((noreturn)) static void exit_with_usage(int status) {
   fputs(
-      "usage: weft-difftest [OPTION]...\n"
+      "usage: weft-difftest [OPTION]... [FILE]\n"
+      "FILE replaces the text of the seed's program, as weft-reduce needs.\n"
       "  --seed=N           the first program (default 0)\n"
       "  --count=N          how many programs (default 1)\n"
       "  --device=cpu|cuda  also compile each program, and run it there\n"
@@ -179,7 +196,7 @@ static WeftDevice *open_device(const char *name) {
   exit(2);
 }
 
-static Options parse_options(int argc, char **argv) {
+static Options parse_options(WeftArena *arena, int argc, char **argv) {
   static const struct option flags[] = {
       {"seed", required_argument, NULL, 's'},   {"count", required_argument, NULL, 'c'},
       {"device", required_argument, NULL, 'd'}, {"plant", required_argument, NULL, 'f'},
@@ -200,17 +217,23 @@ static Options parse_options(int argc, char **argv) {
     else if (flag != 'f' || !(options.fault = fault_named(optarg)))
       exit_with_usage(flag == 'h' ? 0 : 2);
   }
-  if (optind < argc) exit_with_usage(2);
+  if (optind + 1 < argc) exit_with_usage(2);
+  if (optind < argc && weft_file_read(arena, argv[optind], &options.text) != WEFT_OK) {
+    perror(argv[optind]);
+    exit(2);
+  }
   return options;
 }
 
 int main(int argc, char **argv) {
-  Options options = parse_options(argc, argv);
+  WeftArena arena = {0};
+  Options options = parse_options(&arena, argc, argv);
   uint64_t done = 0, failed = 0;
   for (; done < options.count && (options.keeps_going || !failed); done++)
     failed += !passes_trial(&options, options.first_seed + done);
   if (!options.prints)
     fprintf(stderr, "%" PRIu64 " of %" PRIu64 " programs failed\n", failed, done);
   if (options.device) weft_device_destroy(options.device);
+  weft_arena_destroy(&arena);
   return failed != 0;
 }

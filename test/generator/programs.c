@@ -98,11 +98,16 @@ static const char *is_below(Writer *w, const char *index, int64_t bound) {
   return name;
 }
 
-static Tensor write_branch(Writer *w, Tensor tensor) {
-  Carried carried = choose_carried(w, tensor);
-  const char *condition = new_name(w), *type = "i1";
+const char *write_condition(Writer *w) {
+  const char *condition = new_name(w);
   line(w, "%s_c = arith.constant %" PRId64 " : index", condition, w->key + below(w, 2));
   line(w, "%s = arith.cmpi slt, %%key, %s_c : index", condition, condition);
+  return condition;
+}
+
+static Tensor write_branch(Writer *w, Tensor tensor) {
+  Carried carried = choose_carried(w, tensor);
+  const char *condition = write_condition(w), *type = "i1";
   bool is_hop = one_in(w, 2);
   if (is_hop && one_in(w, 3)) {
     condition = tensor_like(w, (Tensor){.element = I1}).name;
@@ -326,7 +331,7 @@ Program generate_program(WeftArena *arena, uint64_t seed, Wrapping wrapping) {
   Writer *w = &writer;
   w->key = 1 + below(w, 5);
   w->hides_sizes = one_in(w, 3);
-  w->budget = 8 + (int)below(w, 50);
+  w->budget = 8 + (int)below(w, one_in(w, 4) ? 150 : 50);
   Program program = {.key = w->key, .inputs = {arena}};
   line(w, "%%zero = arith.constant 0 : index");
   line(w, "%%one = arith.constant 1 : index");

@@ -149,6 +149,8 @@ void write_stamp(Writer *w);
 
 // Names the op's first `count` results, which are like `results`, and brings them into scope.
 void adopt_results(Writer *w, const Statement *statement, Tensor *results, size_t count);
+// An i1 that the compiler cannot see the value of.
+const char *write_condition(Writer *w);
 void write_statements(Writer *w, int64_t count);
 // A tensor of the same type, made from `tensor` by a few ops of any kind.
 Tensor evolve(Writer *w, Tensor tensor);
