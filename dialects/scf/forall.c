@@ -77,9 +77,21 @@ static WeftStatus verify_bounds(WeftOp *op, unsigned field, size_t rank) {
                        weft_op_def(op)->attrs[field].name, rank);
 }
 
+static WeftStatus verify_mapping(WeftOp *op, size_t rank) {
+  const WeftAttr *mapping = weft_op_attr(op, MAPPING);
+  if (!mapping || !mapping->elements.count) return WEFT_OK;
+  bool fits = mapping->elements.count == rank;
+  WEFT_FOR_EACH (entry, mapping->elements)
+    fits &= (*entry)->kind == WEFT_ATTR_OPAQUE || (*entry)->kind == WEFT_ATTR_CUSTOM;
+  return fits ? WEFT_OK
+              : weft_op_error(op, "the mapping needs a dialect's attribute for each of %zu axes",
+                              rank);
+}
+
 static WeftStatus verify_forall(WeftOp *op) {
   size_t rank = weft_op_ints(op, WEFT_FOR_LOWER).count;
   for (unsigned field = 0; field < BOUNDS; field++) WEFT_TRY(verify_bounds(op, field, rank));
+  WEFT_TRY(verify_mapping(op, rank));
   return verify_loop(op, rank, weft_type_index(weft_op_context(op)), true);
 }
 

@@ -95,64 +95,75 @@ static bool simplify_regions(WeftRewriter *rw, WeftOp *op) {
   return assume_in_region(rw, condition(op), weft_op_region(op, ELSE), false) || changed;
 }
 
-// Moves the ops of `block`, which may be NULL, to the end of a region of `op`, and adds what it
-// yields to what that does.
-static void append_block(WeftRewriter *rw, WeftOp *op, size_t region, WeftBlock *block) {
-  if (!block) return;
-  WeftBlock *into = weft_op_body(op, region);
-  if (!into) {
-    weft_block_detach(block);
-    weft_region_insert(weft_op_region(op, region), NULL, block);
-    return;
-  }
-  WEFT_ARRAY(WeftValue *) values = {rw->scratch};
-  WeftOp *yields[] = {into->last, block->last};
-  for (size_t i = 0; i < 2; i++)
-    for (size_t j = 0; j < yields[i]->num_operands; j++)
-      WEFT_PUSH(&values, weft_op_operand(yields[i], j));
-  weft_op_set_operand_group(yields[1], 0, (WeftValues){values.items, values.count});
-  weft_rewriter_erase(rw, yields[0]);
-  weft_rewriter_splice(rw, block, (WeftValues){0}, into, NULL);
+// Adjacent ifs whose conditions are each that of the first, or its negation.
+typedef struct {
+  WeftOp *first, *last;
+} Run;
+
+static bool is_opposite(const WeftOp *a, const WeftOp *b) {
+  return negated(condition(a)) == condition(b) || negated(condition(b)) == condition(a);
 }
 
-// Where `second` reads a result of `first`, it reads what the region that ran before it yields.
-static void read_yields_directly(WeftRewriter *rw, WeftOp *first, WeftOp *second, bool opposite) {
-  for (size_t i = 0; i < first->num_results; i++) {
-    WEFT_FOR_USES_SAFE (use, weft_op_result(first, i)) {
-      for (size_t region = THEN; region <= ELSE; region++) {
-        const WeftBlock *block = weft_op_body(second, region);
-        if (block && weft_op_ancestor_in(use->user, block))
-          weft_rewriter_set_operand(rw, use->user, weft_use_index(use),
-                                    yielded(first, region ^ opposite, i));
-      }
+static bool joins_run(const WeftOp *first, const WeftOp *op) {
+  return weft_op_is(op, &weft_scf_if_op) && !weft_op_has_edges(op) &&
+         (condition(op) == condition(first) || is_opposite(first, op));
+}
+
+// The region of `op` that runs together with region `side` of the first.
+static size_t region_on(Run run, const WeftOp *op, size_t side) {
+  return side ^ is_opposite(run.first, op);
+}
+
+// Where a later if reads a result of `op`, it reads what `op` yields on the same side.
+static void read_yields_directly(WeftRewriter *rw, Run run, WeftOp *op) {
+  for (size_t i = 0; i < op->num_results; i++) {
+    WEFT_FOR_USES_SAFE (use, weft_op_result(op, i)) {
+      const WeftOp *reader = weft_op_ancestor_in(use->user, op->block);
+      if (!reader || reader == use->user || weft_op_is_before(run.last, reader)) continue;
+      size_t region = weft_op_ancestor_in(use->user, weft_op_body(reader, THEN)) ? THEN : ELSE;
+      WeftValue *value = yielded(op, region_on(run, op, region_on(run, reader, region)), i);
+      weft_rewriter_set_operand(rw, use->user, weft_use_index(use), value);
     }
   }
 }
 
-// if c {a}; if c {b} => if c {a; b}, also where one of them tests !c
-static bool merge_with_previous(WeftRewriter *rw, WeftOp *op) {
-  WeftOp *first = op->prev;
-  if (!weft_op_is(first, &weft_scf_if_op) || weft_op_has_edges(first) || weft_op_has_edges(op))
-    return false;
-  bool opposite =
-      negated(condition(op)) == condition(first) || negated(condition(first)) == condition(op);
-  if (!opposite && condition(op) != condition(first)) return false;
-  read_yields_directly(rw, first, op, opposite);
+// Moves one side of each if into that region of `merged`.
+static void gather_side(WeftRewriter *rw, Run run, WeftOp *merged, size_t side) {
+  WeftBuilder body = weft_scf_body(rw->builder, merged, side);
+  WEFT_ARRAY(WeftValue *) values = {rw->scratch};
+  for (WeftOp *op = run.first; op != run.last->next; op = op->next) {
+    WeftBlock *block = weft_op_body(op, region_on(run, op, side));
+    if (!block) continue;
+    for (size_t i = 0; i < op->num_results; i++)
+      WEFT_PUSH(&values, weft_op_operand(block->last, i));
+    weft_rewriter_erase(rw, block->last);
+    weft_rewriter_splice(rw, block, (WeftValues){0}, body.block, NULL);
+  }
+  weft_scf_yield(&body, (WeftValues){values.items, values.count});
+}
 
-  size_t count = first->num_results + op->num_results;
-  const WeftType **types = WEFT_NEW_ARRAY(rw->scratch, const WeftType *, count);
-  for (size_t i = 0; i < count; i++)
-    types[i] = i < first->num_results ? weft_op_result_type(first, i)
-                                      : weft_op_result_type(op, i - first->num_results);
-  WeftOpSpec spec = {.operands = WEFT_VALUES(condition(first)), .types = {types, count}};
-  WeftOp *both = build_with_regions_of(rw, first, &spec);
-  for (size_t region = THEN; region <= ELSE; region++)
-    append_block(rw, both, region ^ opposite, weft_op_body(op, region));
-
-  WeftValues results = weft_op_result_values(rw->scratch, both);
-  size_t split = first->num_results;
-  weft_rewriter_replace_all(rw, op, (WeftValues){results.items + split, count - split});
-  weft_rewriter_replace_all(rw, first, (WeftValues){results.items, split});
+// if c {a}; if c {b} => if c {a; b}, also where some test !c. It takes a whole run at once, since
+// growing one if step by step would take quadratic time.
+static bool merge_with_next(WeftRewriter *rw, WeftOp *first) {
+  if (weft_op_has_edges(first) || !joins_run(first, first->next)) return false;
+  Run run = {first, first};
+  while (joins_run(first, run.last->next)) run.last = run.last->next;
+  WeftOp *end = run.last->next;
+  WEFT_ARRAY(const WeftType *) types = {rw->scratch};
+  for (WeftOp *op = first; op != end; op = op->next) {
+    read_yields_directly(rw, run, op);
+    for (size_t i = 0; i < op->num_results; i++) WEFT_PUSH(&types, weft_op_result_type(op, i));
+  }
+  WeftOp *merged =
+      weft_scf_if(rw->builder, condition(first), (WeftTypes){types.items, types.count}, true);
+  gather_side(rw, run, merged, THEN);
+  gather_side(rw, run, merged, ELSE);
+  WeftValue *const *results = weft_op_result_values(rw->scratch, merged).items;
+  for (size_t done = 0; merged->next != end;) {
+    WeftValues own = {results + done, merged->next->num_results};
+    weft_rewriter_replace_all(rw, merged->next, own);
+    done += own.count;
+  }
   return true;
 }
 
@@ -187,8 +198,8 @@ const WeftOpDef weft_scf_if_op = {
     .print = print_if,
     .verify = verify_if,
     .fold = swap_regions,
-    .patterns = {take_known_region, simplify_regions, CARRIED_PATTERNS, select_results,
-                 merge_with_previous, merge_with_nested},
+    .patterns = {take_known_region, merge_with_next, simplify_regions, CARRIED_PATTERNS,
+                 select_results, merge_with_nested},
 };
 
 WeftOp *weft_scf_if(WeftBuilder *b, WeftValue *condition, WeftTypes results, bool has_else) {

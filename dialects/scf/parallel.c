@@ -53,14 +53,15 @@ static WeftStatus verify_parallel(WeftOp *op) {
     if (weft_value_constant_int(use->value, &step) && step <= 0)
       return weft_op_error(op, "steps must be positive, but one is %lld", (long long)step);
   }
+  const WeftOp *reduce = terminator_of(op, 0);
+  if (weft_op_is(reduce, &weft_scf_reduce_op) && reduce->num_regions != op->num_results)
+    return weft_op_error(op, "has %u results, but %u reductions", op->num_results,
+                         reduce->num_regions);
   return verify_loop(op, steps.count, weft_type_index(weft_op_context(op)), false);
 }
 
 static WeftStatus verify_contributions(WeftOp *op) {
   const WeftOp *reduce = terminator_of(op, 0);
-  if (reduce->num_operands != op->num_results)
-    return weft_op_error(op, "has %u results, but %u reductions", op->num_results,
-                         reduce->num_operands);
   for (size_t i = 0; i < op->num_results; i++)
     if (weft_op_operand_type(reduce, i) != weft_op_result_type(op, i))
       return weft_op_error(reduce, "operand #%zu is %s, but the loop gives %s", i,
@@ -110,10 +111,11 @@ const WeftOpDef weft_scf_reduce_op = {
     .traits = WEFT_TERMINATOR | WEFT_SINGLE_BLOCK | WEFT_RECURSIVE_EFFECTS,
     .parents = {&weft_scf_parallel_op},
     .format = "(`(` $operands^ `:` type($operands) `)`)? $reductions attr-dict",
-    .verify = verify_reduce,
+    .verify_regions = verify_reduce,
 };
 
 static WeftStatus verify_reduce_return(WeftOp *op) {
+  if (!op->block->num_arguments) return WEFT_OK; // which scf.reduce reports
   const WeftType *type = weft_block_argument(op->block, 0)->type;
   if (weft_op_operand_type(op, 0) == type) return WEFT_OK;
   return weft_op_error(op, "gives %s, but the reduction is of %s",

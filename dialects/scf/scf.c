@@ -45,7 +45,7 @@ static bool has_edges_in_block(const WeftBlock *block) {
 // Turns the region's blocks into blocks of the region around the op, and its yields into branches
 // to what follows it.
 static void inline_blocks(WeftRewriter *rw, WeftOp *op) {
-  WeftBuilder b = *rw->builder;
+  WeftBuilder b = *weft_rewriter_before(rw, op);
   WeftBlock *rest = weft_block_split(op);
   b.before = NULL;
   weft_cf_br(&b, weft_op_body(op, 0), (WeftValues){0});
@@ -73,7 +73,11 @@ static bool inline_region(WeftRewriter *rw, WeftOp *op) {
   const WeftOp *parent = weft_op_parent(op);
   bool takes_blocks = weft_op_is(parent, &weft_func_func_op) || weft_op_is(parent, weft_op_def(op));
   if (!takes_blocks || has_edges_in_block(op->block)) return false;
-  inline_blocks(rw, op);
+  // All of the block's at once, from the last, so that no op is moved by more than one split.
+  WEFT_FOR_OPS_REVERSE (each, op->block)
+    if (weft_op_is(each, weft_op_def(op)) && !weft_op_attr(each, NO_INLINE) &&
+        (each == op || weft_op_body(each, 0)->next))
+      inline_blocks(rw, each);
   return true;
 }
 

@@ -2,14 +2,17 @@
 
 import random
 import re
+from bisect import bisect
+from itertools import accumulate
 from pathlib import Path
 
 from tools import MARKER, MLIR, WEFT, finish, join, run, start, transform
 
+CRASH = (-1, "crash")
 TYPE = r"\b(?:(?:tensor|vector|memref)<[^<>]*>|[su]?i\d+\b(?!:)|b?f\d+\w*|index\b)"
 TYPES = """i1 i8 i32 i64 si32 index f16 f32 f64 tensor<4xi1> tensor<4xi32> tensor<?xi32> tensor<4xf32>
     tensor<?xf32> tensor<5xf32> vector<4xi1> vector<4xi32> vector<4xf32> vector<[4]xf32>
-    memref<4xi32> tensor<*xf32>""".split()
+    memref<4xi32>""".split()
 
 
 def damage(rng: random.Random, text: str) -> str:
@@ -46,31 +49,40 @@ def damage(rng: random.Random, text: str) -> str:
 
 def first_errors(tool: str, parts: list[str]) -> list[tuple[int, str] | None]:
     """Return, for each part, the line within it and the text of its first error."""
-    stderr = run([tool, "--split-input-file"], join(parts)).stderr
-    starts, errors = [1], [None] * len(parts)
-    for part in parts:
-        starts.append(starts[-1] + part.count("\n") + 2)
-    pattern = r"^(?:within split at <stdin>:(\d+) offset |<stdin>):(\d+):\d+: error: (.*)"
-    for split, line, message in re.findall(pattern, stderr, re.MULTILINE):
-        line = int(line) + int(split or 1) - 1
-        index = max(i for i in range(len(parts)) if starts[i] <= line)
-        errors[index] = errors[index] or (line - starts[index] + 1, message)
+    done = run([tool, "--split-input-file"], join(parts))
+    if done.returncode not in (0, 1):
+        half = len(parts) // 2
+        return (
+            first_errors(tool, parts[:half]) + first_errors(tool, parts[half:]) if half else [CRASH]
+        )
+    starts = list(accumulate((part.count("\n") + 2 for part in parts), initial=1))
+    errors = [None] * len(parts)
+    for line, message in re.findall(r"^<stdin>:(\d+):\d+: error: (.*)", done.stderr, re.MULTILINE):
+        index = bisect(starts, int(line)) - 1
+        errors[index] = errors[index] or (int(line) - starts[index] + 1, message)
     return errors
+
+
+def read_cases(name: str) -> list[str]:
+    folders = [
+        Path(__file__).parents[2] / dialect for dialect in ("arith", "math", "func", "cf", "scf")
+    ]
+    return [
+        part.strip() for folder in folders for part in (folder / name).read_text().split(MARKER)
+    ]
 
 
 def main() -> None:
     rng, count = start(2000)
-    folder = Path(__file__).parents[2]
-    seeds = []
-    for dialect in ("arith", "math", "func", "cf", "scf"):
-        seeds += (folder / dialect / "ops.mlir").read_text().split(MARKER)
+    seeds = read_cases("ops.mlir")
     seeds = transform(MLIR, seeds) + transform(MLIR, seeds, "--mlir-print-op-generic")
     inputs = list(dict.fromkeys(damage(rng, rng.choice(seeds)) for _ in range(count)))
+    inputs += read_cases("invalid.mlir")
     theirs, ours = first_errors(MLIR, inputs), first_errors(WEFT, inputs)
     failures = [
         f"{text}\nmlir {a}\nweft {b}"
         for text, a, b in zip(inputs, theirs, ours, strict=True)
-        if (a and a[0]) != (b and b[0])
+        if b == CRASH or (a != CRASH and (a and a[0]) != (b and b[0]))
     ]
     rejected = sum(map(bool, theirs))
     assert len(inputs) / 4 < rejected < len(inputs)

@@ -1,6 +1,7 @@
 """What the differential tests share: running both tools on many inputs at once."""
 
 import argparse
+import os
 import random
 import subprocess
 import sys
@@ -28,7 +29,8 @@ def join(parts: list[str]) -> str:
 
 
 def run(command: list[str], text: str) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(command, input=text, capture_output=True, text=True, timeout=300)
+    env = os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"}  # which makes its crashes slow
+    return subprocess.run(command, env=env, input=text, capture_output=True, text=True, timeout=300)
 
 
 def transform(tool: str, parts: list[str], *flags: str) -> list[str]:
