@@ -242,6 +242,7 @@ def handwritten_calls(device):
         (aten._foreach_copy.default, [x, n], [gain, x]),
         (aten._foreach_pow.ScalarAndTensor, 0.9, [x, gain]),
         (aten._foreach_zero.default, [x, n]),
+        (aten._efficientzerotensor.default, [2, 3]),
         (aten._fused_rms_norm.default, x * 1e-4, [6], gain, None),
         (
             aten._native_batch_norm_legit_functional.default,

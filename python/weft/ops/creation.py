@@ -16,7 +16,7 @@ def filled(value: Operand, out: Result, *_: Any, **__: Any) -> Tensor:
     return full(out.builder, value, out.shape, out.dtype)
 
 
-rule("zeros zeros_like new_zeros zero")(functools.partial(filled, 0))
+rule("zeros zeros_like new_zeros zero _efficientzerotensor")(functools.partial(filled, 0))
 rule("ones ones_like new_ones")(functools.partial(filled, 1))
 rule("scalar_tensor")(lambda out, value, **_: filled(value, out))
 rule("full full_like fill.Scalar fill.Tensor")(lambda out, like, value, **_: filled(value, out))
