@@ -33,6 +33,8 @@ class Case:
 
     def program(self, elements: int) -> Program:
         p, rows = Program(), max(elements // self.columns, 1)
+        if self.columns % 2 == 0 and rows > 64:
+            rows -= rows % 8
         WORKLOADS[self.workload](
             p,
             p.dynamic(rows) if self.dynamic else rows,

@@ -103,10 +103,6 @@ static LLVMValueRef shared_memory(const Build *b, uint64_t bytes) {
   return array;
 }
 
-static void prefetch(const Build *b, LLVMValueRef pointer) {
-  build_ptx(b, "prefetch.global.L2 [$0];", NULL, VALUES(pointer));
-}
-
 static const TargetHooks HOOKS = {
     .global_space = GPU_GLOBAL_SPACE,
     .shared_space = GPU_SHARED_SPACE,
@@ -115,7 +111,6 @@ static const TargetHooks HOOKS = {
     .shared_memory = shared_memory,
     .load = gpu_load,
     .store = gpu_store,
-    .prefetch = prefetch,
     .math = gpu_math,
 };
 
@@ -125,7 +120,7 @@ typedef struct {
 } Architecture;
 
 static const Architecture ARCHITECTURES[] = {
-    {120, 87, 20}, {100, 86, 20}, {90, 78}, {89, 78},
+    {120, 87, 20}, {100, 86, 20}, {90, 81}, {89, 78},
     {86, 78},      {80, 78},      {75, 78}, {OLDEST_COMPUTE_CAPABILITY, 78},
 };
 

@@ -120,20 +120,12 @@ static void store(const Build *b, const Access *access, LLVMValueRef value) {
          VALUES(value, address, lane_mask(b, access)), 1);
 }
 
-static void prefetch(const Build *b, LLVMValueRef pointer) {
-  LLVMTypeRef i32 = int_type(b, 32);
-  LLVMValueRef to_read = const_int(b, i32, 0), keep = const_int(b, i32, 3);
-  LLVMValueRef is_data = const_int(b, i32, 1);
-  build_intrinsic(b, "llvm.prefetch", VALUES(pointer, to_read, keep, is_data));
-}
-
 static const TargetHooks HOOKS = {
     .open_frame = open_frame,
     .close_frame = close_frame,
     .shared_memory = shared_memory,
     .load = load,
     .store = store,
-    .prefetch = prefetch,
     .math = host_math,
 };
 

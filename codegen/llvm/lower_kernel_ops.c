@@ -54,11 +54,6 @@ static LLVMValueRef lower_advance(const Site *site) {
                        1, "");
 }
 
-static WeftStatus lower_prefetch(const Site *site) {
-  site->b->target->hooks->prefetch(site->b, site->args.items[0]);
-  return WEFT_OK;
-}
-
 // Vectors
 
 static LLVMValueRef lower_splat(const Site *site) {
@@ -150,15 +145,19 @@ static WeftStatus lower_copy_async(const Site *site) {
   return WEFT_OK;
 }
 
-static WeftStatus lower_cluster_load(const Site *site) {
+static WeftStatus lower_send(const Site *site) {
   WEFT_TRY(require_sm(site, 90));
   const Build *b = site->b;
-  LLVMValueRef local = LLVMBuildPtrToInt(b->ir, site->args.items[0], int_type(b, 32), "");
-  LLVMValueRef remote = build_ptx(b, "mapa.shared::cluster.u32 $0, $1, $2;", int_type(b, 32),
-                                  VALUES(local, site->args.items[1]));
-  const char *text = weft_arena_printf(b->arena, "ld.shared::cluster.b%u $0, [$1];",
-                                       8 * lane_bytes(b, result_type(site)));
-  site->results.items[0] = build_ptx(b, text, result_type(site), VALUES(remote));
+  const LLVMValueRef *args = site->args.items;
+  LLVMTypeRef word = int_type(b, 32);
+  LLVMValueRef remote[2]; // the place and the mailbox
+  for (size_t i = 0; i < WEFT_COUNT(remote); i++)
+    remote[i] = build_ptx(b, "mapa.shared::cluster.u32 $0, $1, $2;", word,
+                          VALUES(LLVMBuildPtrToInt(b->ir, args[i], word, ""), args[2]));
+  const char *text = weft_arena_printf(
+      b->arena, "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b%u [$0], $2, [$1];",
+      8 * lane_bytes(b, LLVMTypeOf(args[3])));
+  build_ptx(b, text, NULL, VALUES(remote[0], remote[1], args[3]));
   return WEFT_OK;
 }
 
@@ -201,7 +200,6 @@ const Rule KERNEL_RULES[] = {
     {&weft_kernel_load_op, lower_load},
     {&weft_kernel_store_op, .lower = lower_store},
     {&weft_kernel_advance_op, lower_advance},
-    {&weft_kernel_prefetch_op, .lower = lower_prefetch},
     {&weft_kernel_splat_op, lower_splat},
     {&weft_kernel_extract_op, lower_extract},
     {&weft_kernel_interleave_op, .lower = lower_interleave},
@@ -215,9 +213,17 @@ const Rule KERNEL_RULES[] = {
     {&weft_kernel_compare_swap_op, NULL, RULE_GPU_ONLY, .lower = lower_compare_swap},
     {&weft_kernel_copy_async_op, NULL, RULE_GPU_ONLY, .lower = lower_copy_async},
     {&weft_kernel_copy_wait_op, NULL, RULE_GPU_ONLY, 80, "cp.async.wait_all;", lower_to_ptx},
-    {&weft_kernel_cluster_arrive_op, NULL, RULE_GPU_ONLY, 90, "barrier.cluster.arrive;",
+    {&weft_kernel_cluster_arrive_op, NULL, RULE_GPU_ONLY, 90, "barrier.cluster.arrive.relaxed;",
      lower_to_ptx},
     {&weft_kernel_cluster_wait_op, NULL, RULE_GPU_ONLY, 90, "barrier.cluster.wait;", lower_to_ptx},
-    {&weft_kernel_cluster_load_op, NULL, RULE_GPU_ONLY, .lower = lower_cluster_load},
+    {&weft_kernel_mailbox_open_op, NULL, RULE_GPU_ONLY, 90,
+     "mbarrier.init.shared::cta.b64 [$0], 1; fence.mbarrier_init.release.cluster;", lower_to_ptx},
+    {&weft_kernel_mailbox_expect_op, NULL, RULE_GPU_ONLY, 90,
+     "mbarrier.arrive.expect_tx.shared::cta.b64 _, [$0], $1;", lower_to_ptx},
+    {&weft_kernel_mailbox_wait_op, NULL, RULE_GPU_ONLY, 90,
+     "{ .reg .pred done; again: mbarrier.try_wait.parity.shared::cta.b64 done, [$0], $1; "
+     "@!done bra again; }",
+     lower_to_ptx},
+    {&weft_kernel_send_op, NULL, RULE_GPU_ONLY, .lower = lower_send},
     {0},
 };

@@ -35,7 +35,6 @@ typedef struct {
   LLVMValueRef (*shared_memory)(const Build *b, uint64_t bytes);
   LLVMValueRef (*load)(const Build *b, const Access *access);
   void (*store)(const Build *b, const Access *access, LLVMValueRef value);
-  void (*prefetch)(const Build *b, LLVMValueRef pointer);
   // On f32 or f64: "div", "rsqrt", "maximum", "minimum", or what libm calls so for doubles.
   LLVMValueRef (*math)(const Build *b, const char *name, Values args, bool approximate);
 } TargetHooks;

@@ -82,14 +82,6 @@ const WeftOpDef weft_kernel_advance_op = {
     .format = "$pointer `by` $bytes attr-dict `:` type($pointer) `,` type($bytes)",
 };
 
-const WeftOpDef weft_kernel_prefetch_op = {
-    .name = "kernel.prefetch",
-    .doc = "Asks for a cache line ahead of its use. It never faults.",
-    .operands = {{"pointer", &kernel_global_ptr}},
-    .format = "$pointer attr-dict",
-    .verify = verify_in_kernel,
-};
-
 static bool is_addable(const WeftType *type) {
   return weft_type_is_float(type) || weft_type_satisfies(type, &kernel_offset);
 }

@@ -67,15 +67,6 @@ static bool is_word(const WeftType *type) {
 
 static const WeftTypeConstraint word = {"a number of 32 or 64 bits", is_word};
 
-const WeftOpDef weft_kernel_cluster_load_op = {
-    .name = "kernel.cluster_load",
-    .doc = "Reads from the memory of another block of the cluster.",
-    .operands = {{"pointer", &kernel_shared_ptr, .effects = WEFT_READ}, {"block", &weft_only_i32}},
-    .results = {{"value", &word}},
-    .format = "$pointer `of` $block attr-dict `:` type($value)",
-    .verify = verify_in_kernel,
-};
-
 const WeftOpDef weft_kernel_mailbox_open_op = {
     .name = "kernel.mailbox_open",
     .doc = "Starts the first round of a mailbox, which counts the bytes that are sent to a block.",

@@ -53,25 +53,29 @@ kernel.func @atomics(%f32: !kernel.ptr, %bf16: !kernel.ptr, %i64: !kernel.ptr, %
 //       PTX:   cp.async.wait_all;
 //       PTX:   bar.sync 0;
 //       PTX:   barrier.cluster.wait;
-//       PTX:   ld.shared::cluster.b32
+//       PTX:   st.async.weak.shared::cluster
 kernel.func @swap(%p: !kernel.ptr) attributes {max_threads = 1} {
   %c1 = arith.constant 1 : i32
   %c4 = arith.constant 4 : i32
   %block = kernel.block_id
   %offset = arith.muli %block, %c4 : i32
   %own = kernel.advance %p by %offset : !kernel.ptr, i32
-  %unused = kernel.shared bytes 64
+  %mailbox = kernel.shared bytes 8
+  %received = kernel.shared bytes 4
   %shared = kernel.shared
-  kernel.prefetch %own
+  kernel.mailbox_open %mailbox
   kernel.copy_async %own to %shared bytes 4
   kernel.copy_wait
   kernel.barrier
   kernel.cluster_arrive
   kernel.cluster_wait
   %other = arith.xori %block, %c1 : i32
-  %x = kernel.cluster_load %shared of %other : f32
-  kernel.cluster_arrive
-  kernel.cluster_wait
+  %c0 = arith.constant 0 : i32
+  %mine = kernel.load %shared[%c0] align 4 : !kernel.shared_ptr, i32 -> f32
+  kernel.send %mine to %received of %other tell %mailbox : f32
+  kernel.mailbox_expect %mailbox bytes %c4
+  kernel.mailbox_wait %mailbox parity %c0
+  %x = kernel.load %received[%c0] align 4 : !kernel.shared_ptr, i32 -> f32
   kernel.store %x to %p[%block] align 4 : !kernel.ptr, i32, f32
 }
 

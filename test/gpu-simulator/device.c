@@ -42,29 +42,24 @@ static WeftStatus touch_global(const Step *s, uint64_t address, void *data, size
                        writes ? "writes" : "reads");
 }
 
-static const char *write_shared(const Step *s, SharedByte *at, uint8_t byte) {
-  int self = (int)s->thread + 1, now = s->m->barriers[own_block(s)];
+static const char *write_shared(const Step *s, SharedByte *at, size_t block, uint8_t byte) {
+  bool is_message = weft_op_is(s->op, &weft_kernel_send_op);
+  int self = (int)s->thread + 1, now = s->m->barriers[block];
   if ((at->written_at == now && at->writer != self) || (at->read_at == now && at->reader != self) ||
-      at->remotely_read_at >= s->m->waits)
+      at->is_in_flight)
     return "overwrites what another thread may still need";
-  *at = (SharedByte){self, .written_at = now, .cluster_written_at = s->m->arrivals, .byte = byte,
-                     .is_in_flight = weft_op_is(s->op, &weft_kernel_copy_async_op)};
+  *at = (SharedByte){self, .written_at = is_message ? 0 : now, .byte = byte,
+                     .is_in_flight = is_message || weft_op_is(s->op, &weft_kernel_copy_async_op),
+                     .mailbox = is_message ? operand(s, 1, 0) : 0};
   return NULL;
 }
 
 static const char *read_shared(const Step *s, SharedByte *at, size_t block) {
   int self = (int)s->thread + 1, now = s->m->barriers[block];
-  bool is_remote = weft_op_is(s->op, &weft_kernel_cluster_load_op);
-  if (!at->writer || at->is_in_flight ||
-      (is_remote ? at->cluster_written_at >= s->m->waits
-                 : at->written_at == now && at->writer != self))
+  if (!at->writer || at->is_in_flight || (at->written_at == now && at->writer != self))
     return "reads what may not have been written yet";
-  if (is_remote) {
-    at->remotely_read_at = s->m->arrivals;
-  } else {
-    at->reader = at->read_at == now && at->reader != self ? -1 : self;
-    at->read_at = now;
-  }
+  at->reader = at->read_at == now && at->reader != self ? -1 : self;
+  at->read_at = now;
   return NULL;
 }
 
@@ -74,7 +69,8 @@ static WeftStatus touch_shared(const Step *s, size_t block, uint64_t offset, uin
     return weft_op_error(s->op, "is out of the block's memory");
   SharedByte *at = s->m->shared + block * s->m->shared_size + offset;
   for (size_t i = 0; i < size; i++) {
-    const char *problem = writes ? write_shared(s, at + i, data[i]) : read_shared(s, at + i, block);
+    const char *problem =
+        writes ? write_shared(s, at + i, block, data[i]) : read_shared(s, at + i, block);
     if (problem) return weft_op_error(s->op, "%s", problem);
     data[i] = at[i].byte;
   }
@@ -134,18 +130,56 @@ static WeftStatus copy_async(const Step *s) {
 static WeftStatus copy_wait(const Step *s) {
   for (size_t i = 0; !s->thread && i < s->m->shared_size * s->m->threads / s->m->block_size; i++) {
     SharedByte *at = &s->m->shared[i];
-    if (at->writer && s->active[at->writer - 1]) at->is_in_flight = false;
+    if (at->writer && !at->mailbox && s->active[at->writer - 1]) at->is_in_flight = false;
   }
   return WEFT_OK;
 }
 
-static WeftStatus cluster_load(const Step *s) {
-  size_t block = operand(s, 1, 0);
+//===--- Messages --------------------------------------------------------------------------===//
+
+static Mailbox *mailbox_of(const Step *s, size_t block, uint64_t offset) {
+  void **mailbox = weft_map_slot(&s->m->mailboxes, WEFT_KEY(block * s->m->shared_size + offset));
+  if (!*mailbox) *mailbox = WEFT_NEW(s->m->arena, Mailbox);
+  return *mailbox;
+}
+
+static WeftStatus mailbox_open(const Step *s) {
+  *mailbox_of(s, own_block(s), operand(s, 0, 0)) = (Mailbox){s->m->arrivals};
+  return check_alignment(s, operand(s, 0, 0), sizeof(uint64_t));
+}
+
+static WeftStatus count_bytes(const Step *s, Mailbox *mailbox, int64_t bytes) {
+  if (!mailbox->opened_at || mailbox->opened_at >= s->m->waits)
+    return weft_op_error(s->op, "uses a mailbox that may not be open yet");
+  mailbox->missing += bytes;
+  if (mailbox->is_expecting && !mailbox->missing)
+    *mailbox = (Mailbox){mailbox->opened_at, mailbox->rounds + 1};
+  return WEFT_OK;
+}
+
+static WeftStatus mailbox_expect(const Step *s) {
+  Mailbox *mailbox = mailbox_of(s, own_block(s), operand(s, 0, 0));
+  mailbox->is_expecting = true;
+  return count_bytes(s, mailbox, operand(s, 1, 0));
+}
+
+static WeftStatus send(const Step *s) {
+  uint64_t block = operand(s, 2, 0), bits = operand(s, 3, 0);
+  size_t size = weft_type_element_bytes(weft_op_operand_type(s->op, 3));
   if (block >= s->m->threads / s->m->block_size)
     return weft_op_error(s->op, "names no block of the cluster");
-  *result(s) = 0;
-  return touch_shared(s, block, operand(s, 0, 0), (uint8_t *)result(s),
-                      weft_type_element_bytes(weft_op_result_type(s->op, 0)), false);
+  WEFT_TRY(touch_shared(s, block, operand(s, 0, 0), (uint8_t *)&bits, size, true));
+  return count_bytes(s, mailbox_of(s, block, operand(s, 1, 0)), -(int64_t)size);
+}
+
+// Since all threads go in step, a round that has not ended by now never will.
+static WeftStatus mailbox_wait(const Step *s) {
+  uint64_t offset = operand(s, 0, 0), rounds = mailbox_of(s, own_block(s), offset)->rounds;
+  if (!rounds || (rounds - 1) % 2 != operand(s, 1, 0)) return weft_op_error(s->op, "waits forever");
+  SharedByte *memory = s->m->shared + own_block(s) * s->m->shared_size;
+  for (size_t i = 0; s->thread % s->m->block_size == 0 && i < s->m->shared_size; i++)
+    if (memory[i].mailbox == offset) memory[i].is_in_flight = false;
+  return WEFT_OK;
 }
 
 //===--- Threads ---------------------------------------------------------------------------===//
@@ -222,7 +256,10 @@ static const struct {
     {&weft_kernel_copy_wait_op, copy_wait},
     {&weft_kernel_cluster_arrive_op, barrier},
     {&weft_kernel_cluster_wait_op, barrier},
-    {&weft_kernel_cluster_load_op, cluster_load},
+    {&weft_kernel_send_op, send},
+    {&weft_kernel_mailbox_open_op, mailbox_open},
+    {&weft_kernel_mailbox_expect_op, mailbox_expect},
+    {&weft_kernel_mailbox_wait_op, mailbox_wait},
     {&weft_kernel_report_op, report},
 };
 

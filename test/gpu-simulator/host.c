@@ -95,10 +95,11 @@ static WeftStatus run_clusters(Machine *device, const WeftOp *kernel, size_t blo
     memset(device->shared, 0, cluster * device->shared_size * sizeof(SharedByte));
     for (size_t i = 0; i < cluster; i++) device->barriers[i] = 1;
     device->arrivals = device->waits = 1;
+    device->mailboxes = (WeftMap){device->arena};
     WEFT_TRY(machine_run_block(device, weft_kernel_body(kernel), active));
     for (size_t i = 0; i < cluster * device->shared_size; i++)
-      if (device->shared[i].remotely_read_at >= device->waits)
-        return weft_op_error(kernel, "may end while another block reads its memory");
+      if (device->shared[i].is_in_flight)
+        return weft_op_error(kernel, "may end before all that is sent to it has arrived");
   }
   return WEFT_OK;
 }

@@ -11,10 +11,18 @@
 // Who last touched a byte of shared memory, and between which barriers.
 typedef struct {
   int writer, reader; // 1 + the thread; the reader is -1 if there were several
-  int written_at, read_at, cluster_written_at, remotely_read_at;
-  bool is_in_flight; // an asynchronous copy has not been waited for
+  int written_at, read_at;
+  bool is_in_flight; // a copy or a message that has not been waited for
+  uint64_t mailbox;  // that tells of the message
   uint8_t byte;
 } SharedByte;
+
+typedef struct {
+  int opened_at;   // 0 if it is not open; else the cluster's arrivals until then
+  int rounds;      // that have ended
+  int64_t missing; // bytes
+  bool is_expecting;
+} Mailbox;
 
 typedef struct {
   uint8_t *start, *end;
@@ -32,6 +40,7 @@ typedef struct {
   SharedByte *shared; // [block][byte]; a shared pointer is an offset within the block
   size_t shared_size;
   WeftMap shared_offsets; // of kernel.shared ops
+  WeftMap mailboxes;      // by their index in `shared`
   int *barriers;          // that each block has passed
   int arrivals, waits;    // of the cluster
 } Machine;

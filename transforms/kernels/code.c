@@ -90,12 +90,14 @@ WeftValue *code_int(Kernel *k, const WeftType *type, int64_t value) {
 
 WeftValue *code_index(Kernel *k, int64_t value) { return code_int(k, k->index, value); }
 
-WeftValue *code_iota(Kernel *k, int lanes) {
-  size_t bytes = weft_type_element_bytes(k->index);
+static WeftValue *iota_of(Kernel *k, const WeftType *type, int lanes) {
+  size_t bytes = weft_type_element_bytes(type);
   uint8_t *data = weft_arena_calloc(k->host->arena, lanes, bytes);
   for (int lane = 0; lane < lanes; lane++) data[lane * bytes] = lane;
-  return code_constant(k, weft_attr_dense(code_type(k->index, lanes), data, lanes));
+  return code_constant(k, weft_attr_dense(code_type(type, lanes), data, lanes));
 }
+
+WeftValue *code_iota(Kernel *k, int lanes) { return iota_of(k, k->index, lanes); }
 
 //===--- Arithmetic ------------------------------------------------------------------------===//
 
@@ -195,6 +197,11 @@ WeftValue *code_cast(Kernel *k, WeftValue *value, const WeftType *element, bool 
   if (folded) return folded;
   return WEFT_BUILD_VALUE(&k->b, *weft_scalar_def(code), .operands = WEFT_VALUES(value),
                           .type = code_type(element, code_lanes(value)));
+}
+
+WeftValue *code_first_lanes(Kernel *k, int lanes, WeftValue *count) {
+  count = code_binary(k, WEFT_ARITH_MINSI, count, code_index(k, lanes));
+  return code_less(k, iota_of(k, code_i32(k), lanes), code_cast(k, count, code_i32(k), true));
 }
 
 WeftValue *code_to_index(Kernel *k, WeftValue *value) {

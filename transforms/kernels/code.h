@@ -65,6 +65,8 @@ WeftValue *code_rem(Kernel *k, WeftValue *a, WeftValue *b); // unsigned
 WeftValue *code_compare(Kernel *k, WeftCmpI predicate, WeftValue *a, WeftValue *b);
 WeftValue *code_less(Kernel *k, WeftValue *a, WeftValue *b); // signed
 WeftValue *code_is_zero(Kernel *k, WeftValue *a);
+// A mask of the lanes below `count`, an index that is not negative.
+WeftValue *code_first_lanes(Kernel *k, int lanes, WeftValue *count);
 // Between two integer types, or two float types.
 WeftValue *code_cast(Kernel *k, WeftValue *value, const WeftType *element, bool is_signed);
 WeftValue *code_to_index(Kernel *k, WeftValue *value); // unsigned

@@ -3,8 +3,6 @@
 
 #include <weft/dialect/arith.h>
 
-static Host *host_of(const Elements *e) { return e->nest->job->body->host; }
-
 static Dims shape_of(const Elements *e, WeftValue *tensor) {
   return dims_of_shape(e->graph->arena, e->graph->sizes, tensor);
 }
@@ -99,7 +97,7 @@ static Point viewed_point(Elements *e, const WeftOp *op, Point point) {
       source.items[weft_op_ints(op, WEFT_PERMUTE_DIMS).items[i]] = point.items[i];
     } else if (weft_op_is(op, &weft_nd_slice_op)) {
       const Expr *start = position_constant(graph, list_entry(e, op, WEFT_SLICE_STARTS, i));
-      const WeftSize *step = size_of(host_of(e), weft_op_ints(op, WEFT_SLICE_STEPS).items[i]);
+      const WeftSize *step = size_of(host_of(e->nest), weft_op_ints(op, WEFT_SLICE_STEPS).items[i]);
       source.items[i] = position_add(graph, start, step, point.items[i]);
     } else {
       const Expr *kept = point.items[weft_op_ints(op, WEFT_BROADCAST_DIMS).items[i]];
@@ -120,7 +118,7 @@ static const Expr *overlay(Elements *e, WeftValue *tensor, Point point, const Ex
 
 static const Expr *concat_at(Elements *e, const WeftOp *op, Point point, const Expr *mask) {
   size_t axis = weft_op_int(op, WEFT_CONCAT_AXIS);
-  const WeftSize *start = size_of(host_of(e), 0);
+  const WeftSize *start = size_of(host_of(e->nest), 0);
   const Expr *value = NULL;
   WEFT_FOR_EACH (piece, weft_op_operands(op)) {
     const WeftSize *size = weft_size_of_dim(e->graph->sizes, piece->value, axis);
@@ -143,12 +141,12 @@ static const Expr *window_at(Elements *e, const WeftOp *op, size_t placed, unsig
   const Expr *inside = NULL;
   for (size_t i = 0; i < point.count; i++) {
     if (shape.items[i] == whole.items[i]) continue;
-    const WeftSize *step = size_of(host_of(e), steps.count ? steps.items[i] : 1);
+    const WeftSize *step = size_of(host_of(e->nest), steps.count ? steps.items[i] : 1);
     const Expr *distance = shift_down(e, point.items[i], list_entry(e, op, starts, i));
     const WeftSize *length = weft_size_mul(graph->sizes, shape.items[i], step);
     const Expr *miss = position_mod(graph, distance, step);
     inside = expr_and(graph, inside, position_below(graph, distance, length));
-    inside = expr_and(graph, inside, position_below(graph, miss, size_of(host_of(e), 1)));
+    inside = expr_and(graph, inside, position_below(graph, miss, size_of(host_of(e->nest), 1)));
     inner.items[i] = position_div(graph, distance, step);
   }
   const Expr *other = element_at(e, weft_op_operand(op, 1 - placed), point, mask);
@@ -222,7 +220,7 @@ static const Expr *scatter_at(Elements *e, const WeftOp *op, Point point, const 
   for (size_t i = 0; i < target.count; i++) {
     if (entries.items[i] != WEFT_DYNAMIC) continue;
     const Expr *miss = position_sub(graph, point.items[i], target.items[i]);
-    hits = expr_and(graph, hits, position_below(graph, miss, size_of(host_of(e), 1)));
+    hits = expr_and(graph, hits, position_below(graph, miss, size_of(host_of(e->nest), 1)));
   }
   WeftScatterKind kind = weft_op_int(op, WEFT_SCATTER_KIND);
   const Expr *base = element_at(e, weft_op_operand(op, 0), point, mask);
@@ -275,7 +273,8 @@ const Expr *element_reduction(Elements *e, const WeftOp *reduce) {
     Point point = element_full_point(e, weft_op_operand(reduce, 0));
     state[0] = element_term(e, reduce, point, NULL);
     if (count == 2)
-      state[1] = number_at(e, point.items[first_axis(reduce)], position_type(host_of(e), reduce));
+      state[1] =
+          number_at(e, point.items[first_axis(reduce)], position_type(host_of(e->nest), reduce));
   }
   return expr_intern(
       graph, (Expr){EXPR_REDUCED, kind, state[count - 1]->type, .args = state, .count = count});
@@ -297,9 +296,9 @@ static const Expr *private_reduction(Elements *e, const WeftOp *op, Point point,
     for (size_t axis = source.count, kept = point.count; axis--;) {
       bool is_reduced = weft_ints_contain(axes, axis);
       int64_t size = is_reduced ? weft_type_size(input, axis) : 1;
-      source.items[axis] = is_reduced
-                               ? position_constant(e->graph, size_of(host_of(e), digits % size))
-                               : point.items[--kept];
+      source.items[axis] =
+          is_reduced ? position_constant(e->graph, size_of(host_of(e->nest), digits % size))
+                     : point.items[--kept];
       digits /= size;
     }
     const Expr *term = element_term(e, op, source, mask);

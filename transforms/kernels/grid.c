@@ -7,7 +7,7 @@ static WeftValue *size32(Kernel *k, const WeftSize *size) {
 const WeftSize *grid_count_groups(const Schedule *s) {
   const Nest *nest = s->lanes->nest;
   int rows = schedule_runs_across(s) ? s->lanes->count : 1;
-  return size_per(nest->job->body->host, nest->extent[VAR_ROW], rows);
+  return size_per(host_of(nest), nest->extent[VAR_ROW], rows);
 }
 
 // Neighbors in memory get neighboring threads, and neighboring blocks.
@@ -97,10 +97,6 @@ Grid grid_create(const Schedule *s, const WeftSize *groups) {
   return g;
 }
 
-static WeftValue *first_lanes(Kernel *k, int lanes, WeftValue *count) {
-  return code_less(k, code_iota(k, lanes), count);
-}
-
 Slot *grid_row(const Grid *g, WeftValue *number, WeftValue *mask) {
   Kernel *k = g->k;
   bool across = schedule_runs_across(g->s);
@@ -109,7 +105,7 @@ Slot *grid_row(const Grid *g, WeftValue *number, WeftValue *mask) {
   row->mask = mask;
   if (across && g->s->is_ragged) {
     WeftValue *rows = code_size(k, g->nest->extent[VAR_ROW], k->index);
-    row->lane_mask = first_lanes(k, row->lanes->count, code_sub(k, rows, row->vars[VAR_ROW]));
+    row->lane_mask = code_first_lanes(k, row->lanes->count, code_sub(k, rows, row->vars[VAR_ROW]));
   }
   return row;
 }
@@ -150,7 +146,7 @@ Slot *grid_rest(const Grid *g, Slot *row, WeftValue *index, WeftValue *mask) {
   Kernel *k = g->k;
   if (!k->host->target.is_gpu) {
     Slot *slot = slot_in_row(row, g->s->lanes, column_of(g, g->vectors), mask);
-    slot->lane_mask = first_lanes(k, g->s->lanes->count, g->rest);
+    slot->lane_mask = code_first_lanes(k, g->s->lanes->count, g->rest);
     return slot;
   }
   WeftValue *in_tail = code_add(k, index, code_scale(k, g->vectors, g->s->lanes->count));

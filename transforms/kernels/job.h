@@ -77,6 +77,8 @@ typedef struct {
   WEFT_ARRAY(const WeftSize *) bounds; // no position exceeds them all
 } Nest;
 
+static inline Host *host_of(const Nest *nest) { return nest->job->body->host; }
+
 // Axes of a job's domain, outermost first.
 typedef struct {
   uint8_t items[WEFT_MAX_RANK];

@@ -4,8 +4,6 @@ enum { HOST_VECTOR_BYTES = 64, MAX_THREAD_BYTES = 32 };
 // Leaves room for the positions past the end that masked threads compute.
 enum { MAX_NARROW = INT32_MAX - (1 << 24) };
 
-static const Host *host_of(const Nest *nest) { return nest->job->body->host; }
-
 static int element_bytes(const WeftValue *memref) {
   return (int)weft_type_element_bytes(memref->type->element);
 }
@@ -160,10 +158,11 @@ bool nest_streams(const Nest *nest, const Expr *expr) {
          (expr_varies_with(expr, VAR_ROW) || weft_size_is(nest->extent[VAR_ROW], 1));
 }
 
-int nest_streamed_bytes(const Nest *nest) {
+int lanes_streamed_bytes(Lanes *lanes) {
   int bytes = 0;
-  WEFT_FOR_EACH (it, nest->exprs)
-    if (nest_streams(nest, *it)) bytes += element_bytes((*it)->value);
+  WEFT_FOR_EACH (it, lanes->nest->exprs)
+    if (nest_streams(lanes->nest, *it) && (lanes->count == 1 || !lanes_are_uniform(lanes, *it)))
+      bytes += element_bytes((*it)->value);
   return bytes;
 }
 

@@ -35,13 +35,15 @@ bool lanes_move_whole(Lanes *lanes, Stream stream);
 // Whether no position needs a division, and no mask a comparison, in each lane.
 bool lanes_are_regular(Lanes *lanes);
 
+// The bytes that one lane streams.
+int lanes_streamed_bytes(Lanes *lanes);
+
 // The access whose speed matters most, among those that vary with `var`: a store if there is one.
 // Its memref is NULL if there is none at all.
 Stream nest_main_stream(const Nest *nest, int var);
 // The most lanes that are worth having along `var`.
 int nest_widest_vector(const Nest *nest, int var);
-// The bytes of one position's loads that vary with the column and with the row, if there are rows.
-int nest_streamed_bytes(const Nest *nest);
+// Whether it is a load that varies with the column, and with the row if there are several.
 bool nest_streams(const Nest *nest, const Expr *expr);
 // Whether 32 bits hold all positions.
 bool nest_is_narrow(const Nest *nest, Assumptions *assumptions);

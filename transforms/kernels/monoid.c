@@ -123,16 +123,27 @@ static State take_lanes(Kernel *k, State state, int first, int count) {
 }
 
 State state_fold_lanes(Kernel *k, State state) {
-  if (state.kind == REDUCE_SOFTMAX) {
-    WeftValue *maximum = state_fold_lanes(k, (State){WEFT_REDUCE_MAX, state.value}).value;
-    State powers = {WEFT_REDUCE_SUM, rescale(k, state.value, maximum)};
-    return (State){state.kind, maximum, state_fold_lanes(k, powers).value};
-  }
   for (int half = code_lanes(state.value) / 2; half; half /= 2) {
     State low = take_lanes(k, state, 0, half);
     state = state_combine(k, low, take_lanes(k, state, half, half));
   }
   return state;
+}
+
+static WeftValue *fold_into(Kernel *k, int kind, WeftValue *total, WeftValue *lanes,
+                            WeftValue *mask) {
+  WeftValue *folded = state_fold_lanes(k, (State){kind, lanes}).value;
+  return code_select(k, mask, combine_values(k, kind, total, folded), total);
+}
+
+State state_add_to_softmax(Kernel *k, State state, Values numbers, Values masks) {
+  WeftValue *maximum = state.value;
+  for (size_t i = 0; i < numbers.count; i++)
+    maximum = fold_into(k, WEFT_REDUCE_MAX, maximum, numbers.items[i], masks.items[i]);
+  WeftValue *sum = code_binary(k, WEFT_ARITH_MULF, state.extra, rescale(k, state.value, maximum));
+  for (size_t i = 0; i < numbers.count; i++)
+    sum = fold_into(k, WEFT_REDUCE_SUM, sum, rescale(k, numbers.items[i], maximum), masks.items[i]);
+  return (State){state.kind, maximum, sum};
 }
 
 void states_pack(const States *states, Values *values) {

@@ -31,8 +31,9 @@ State state_combine(Kernel *k, State a, State b);
 State state_select(Kernel *k, WeftValue *condition, State then, State other);
 // The state, or where `mask` is false the identity.
 State state_masked(Kernel *k, State state, WeftValue *mask);
-// Combines the lanes. For a softmax, `extra` must be NULL: the lanes are single numbers.
 State state_fold_lanes(Kernel *k, State state);
+// A softmax's state after `numbers`, each a scalar or a vector that counts if its mask holds.
+State state_add_to_softmax(Kernel *k, State state, Values numbers, Values masks);
 
 // To carry states through loops and branches. Unpacking returns how many values it took.
 void states_pack(const States *states, Values *values);
@@ -40,16 +41,19 @@ size_t states_unpack(States *states, WeftValue *const *values);
 
 // The threads that reduce a row together. They are `stride` apart in their block.
 typedef struct {
-  const WeftSize *size; // a power of two
+  const WeftSize *size; // a power of two, or a known number of warps
   int stride, max_threads;
   WeftValue *member; // i32
-  // In a loop, 0 and 1 in turn, so that one round's exchange does not overwrite the last one's.
-  WeftValue *parity;
+  WeftValue *round;  // i32: counts the trips of a loop around all exchanges; NULL without one
+  WeftValue *mailboxes;
 } Team;
 
 // Afterwards all members hold the same states. All threads of the block must get here.
 void team_combine(Kernel *k, const Team *team, States *states);
 // The same among the blocks of a cluster, each of which is one team that has combined its states.
-void cluster_combine(Kernel *k, const Team *team, States *states);
+// A kernel begins as early as it can, and meets once, as late as it can, before its first exchange.
+void cluster_begin(Kernel *k, Team *team, int exchanges);
+void cluster_meet(Kernel *k);
+void cluster_combine(Kernel *k, const Team *team, int exchange, States *states);
 
 #endif

@@ -57,9 +57,9 @@ Phases phases_find(const Nest *nest, bool is_online) {
   return phases;
 }
 
-Exprs phases_loads(const Phases *phases, int sweep) {
+Exprs phases_exprs(const Phases *phases, int sweep) {
   const Nest *nest = phases->nest;
-  Exprs roots = {nest->graph.arena}, loads = {nest->graph.arena};
+  Exprs roots = {nest->graph.arena};
   WEFT_FOR_EACH (it, phases->accumulations)
     if (it->sweep == sweep) WEFT_PUSH(&roots, it->term);
   if (sweep == phases->count - 1) {
@@ -70,7 +70,12 @@ Exprs phases_loads(const Phases *phases, int sweep) {
       WEFT_PUSH(&roots, store->offset);
     }
   }
-  WEFT_FOR_EACH (it, expr_closure(&nest->graph, roots, false))
+  return expr_closure(&nest->graph, roots, false);
+}
+
+Exprs phases_loads(const Phases *phases, int sweep) {
+  Exprs loads = {phases->nest->graph.arena};
+  WEFT_FOR_EACH (it, phases_exprs(phases, sweep))
     if ((*it)->kind == EXPR_LOAD && !phases->ready[(*it)->id]) WEFT_PUSH(&loads, *it);
   return loads;
 }

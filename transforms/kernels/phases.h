@@ -22,6 +22,8 @@ typedef struct {
 
 // If `is_online`, each pair of max(x) and sum(exp(x - max(x))) becomes one accumulation.
 Phases phases_find(const Nest *nest, bool is_online);
+// All that a sweep needs, operands first.
+Exprs phases_exprs(const Phases *phases, int sweep);
 // The loads that a sweep needs and that wait for no reduction, in the order of their ids.
 Exprs phases_loads(const Phases *phases, int sweep);
 

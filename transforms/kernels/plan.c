@@ -179,7 +179,7 @@ static Kernel *emit_reduction(const void *subject, Assumptions *a, Residence res
 
 static void launch_sweep(Sweepable sweepable) {
   Residence first = sweepable.runs_across ? IN_PLACE : IN_REGISTERS;
-  launch_variants(sweepable.nest->job->body->host, emit_reduction, &sweepable, first);
+  launch_variants(host_of(sweepable.nest), emit_reduction, &sweepable, first);
 }
 
 static const WeftSize *count_half(const Job *job, bool swept) {
@@ -306,6 +306,25 @@ static void lower_with_by_products(Reducer *r) {
   lower_reducer(&finish);
 }
 
+// The host reads long rows much faster than it walks down columns, so it sums columns as the
+// by-products of rows that have no reductions of their own.
+static bool turn_into_by_products(Reducer *r) {
+  enum { MIN_ROW = 256, MIN_ROWS = 32 };
+  Job *job = &r->job;
+  if (job->body->host->target.is_gpu || weft_size_typical(count_half(job, false)) < MIN_ROW ||
+      weft_size_typical(count_half(job, true)) < MIN_ROWS)
+    return false;
+  WEFT_FOR_EACH (output, job->outputs)
+    if (depth_of(r, output->value) != output->is_per_row) return false;
+  Layout layout = layout_choose(job);
+  if (!layout_runs_across(job, &layout)) return false;
+  r->down_columns = r->along_rows;
+  r->per_column = select_outputs(job, true);
+  job->outputs = select_outputs(job, false);
+  job->swept = ~job->swept;
+  return true;
+}
+
 // "extf_mulf_reduce": the ops that tell most about the kernel.
 static const char *name_kernel(WeftArena *arena, const WeftOp *fused) {
   enum { MAX_NAMED_OPS = 4 };
@@ -330,9 +349,11 @@ WeftStatus plan_launches(Host *host, WeftOp *fused) {
   host->name = name_kernel(host->arena, fused);
   lower_maps(host, parts.maps.items, parts.maps.count);
   WEFT_FOR_EACH (scan, parts.scans) lower_scan(scan);
-  if (parts.reducer.down_columns.count)
-    lower_with_by_products(&parts.reducer);
-  else if (parts.reducer.job.outputs.count)
-    lower_reducer(&parts.reducer);
+  Reducer *reducer = &parts.reducer;
+  if (!reducer->job.outputs.count && !reducer->per_column.count) return WEFT_OK;
+  if (reducer->down_columns.count || turn_into_by_products(reducer))
+    lower_with_by_products(reducer);
+  else
+    lower_reducer(reducer);
   return WEFT_OK;
 }

@@ -22,11 +22,13 @@ typedef enum {
 typedef struct {
   Lanes *lanes; // along VAR_COLUMN; or along VAR_ROW, and then a team takes as many rows at once
   Residence residence;
+  Exprs stashed;           // IN_SHARED_MEMORY: what is kept there
+  int64_t stashed_vectors; // on the host, how many of each there is room for
   int slots;
   bool is_ragged; // the vectors may leave a rest of their coordinate
   bool is_online; // a softmax finds its maximum and its sum in one sweep
 
-  const WeftSize *team, *teams; // threads in a team, teams in a block; powers of two
+  const WeftSize *team, *teams; // threads in a team, teams in a block
   const WeftSize *splits;       // blocks along a row
   const WeftSize *share;        // vectors of a row that each of those takes
   bool is_clustered;            // they combine their reductions themselves
@@ -39,7 +41,7 @@ static inline bool schedule_is_resident(const Schedule *s) {
 }
 static inline bool schedule_runs_across(const Schedule *s) { return s->lanes->var == VAR_ROW; }
 
-// The cost model (schedule.c). Those that return bool fail if the residence does not suit the nest.
+// The cost models. That of rows fails if the residence does not suit the nest.
 
 // Both nests are of one job: `flat` has one row, `rows` as many as make its positions linear.
 void schedule_map(Schedule *s, Nest *flat, Nest *rows, Assumptions *a, bool is_batched);
@@ -54,9 +56,6 @@ const WeftSize *count_parts(Host *host, const WeftSize *rows, const WeftSize *co
                             bool runs_across, const WeftSize **excess);
 // How many teams should each sum the by-products of some rows.
 const WeftSize *count_by_product_parts(Host *host, const WeftSize *rows, const WeftSize *columns);
-
-// The loads that a schedule IN_SHARED_MEMORY keeps there.
-Exprs schedule_stashed_loads(Lanes *lanes);
 
 // The kernels
 

@@ -1,12 +1,13 @@
 // The kernel of a schedule: for each row, a sweep over its columns for each phase.
 #include "grid.h"
 #include "phases.h"
+#include "stash.h"
 
 typedef struct {
   Grid g;
   Kernel *k;
   Phases phases;
-  Exprs stashed;
+  Stash stash;
   States by_products; // in registers: for each slot, one for each of the nest's
 } Sweep;
 
@@ -78,65 +79,6 @@ static void walk_row(Sweep *w, Row *row, Visitor *visit) {
   else
     loop_over(w, row, visit, false);
   if (w->g.rest && !keeps_rest(w)) loop_over(w, row, visit, true);
-}
-
-//===--- Rows in shared memory -------------------------------------------------------------===//
-
-static int vector_bytes(const Sweep *w, const Expr *load) {
-  return w->g.s->lanes->count * weft_type_element_bytes(load->type);
-}
-
-// Only the thread that copies a vector reads it, so the copies need no barrier.
-static WeftValue *stash_place(Sweep *w, size_t which, WeftValue *vector) {
-  Kernel *k = w->k;
-  int before = 0;
-  for (size_t i = 0; i < which; i++) before += vector_bytes(w, w->stashed.items[i]);
-  WeftValue *array =
-      code_advance(k, code_shared(k, 0), code_size(k, w->g.s->share, code_i32(k)), before);
-  WeftValue *index = code_cast(k, code_sub(k, vector, w->g.begin), code_i32(k), true);
-  return code_advance(k, array, index, vector_bytes(w, w->stashed.items[which]));
-}
-
-static void start_copies(Sweep *w, Row *row WEFT_UNUSED, Slots slots, WeftValue *vector) {
-  Kernel *k = w->k;
-  for (size_t i = 0; i < slots.count; i++, vector = code_add(k, vector, w->g.step))
-    for (size_t which = 0; which < w->stashed.count; which++) {
-      const Expr *load = w->stashed.items[which];
-      Address from =
-          slot_address(slots.items[i], (Stream){load->value, load->args[0]}, NULL, false);
-      Scope branch = code_if(k, from.mask, NULL);
-      WeftValue *source =
-          code_advance(k, from.pointer, from.offset, weft_type_element_bytes(load->type));
-      WeftValue *target = stash_place(w, which, vector);
-      for (int done = 0; done < vector_bytes(w, load); done += from.alignment) {
-        WeftValue *offset = code_int(k, code_i32(k), done);
-        WEFT_BUILD(&k->b, weft_kernel_copy_async_op,
-                   .operands = WEFT_VALUES(code_advance(k, target, offset, 1),
-                                           code_advance(k, source, offset, 1)),
-                   .attrs = {[WEFT_COPY_BYTES] = weft_attr_i64(k->b.ctx, from.alignment)});
-      }
-      code_end_if(k, branch, NULL);
-    }
-}
-
-static void stash_row(Sweep *w, Row *row) {
-  int bytes = 0;
-  WEFT_FOR_EACH (load, w->stashed) bytes += vector_bytes(w, *load);
-  w->k->shared_bytes = weft_size_scale(w->k->host->sizes, w->g.s->share, bytes);
-  loop_over(w, row, start_copies, false);
-  code_do(w->k, &weft_kernel_copy_wait_op);
-}
-
-static void read_stash(Sweep *w, Slots slots, WeftValue *vector) {
-  Kernel *k = w->k;
-  for (size_t i = 0; i < slots.count; i++, vector = code_add(k, vector, w->g.step))
-    for (size_t which = 0; which < w->stashed.count; which++) {
-      const Expr *load = w->stashed.items[which];
-      Address from = {stash_place(w, which, vector), code_int(k, code_i32(k), 0),
-                      slots.items[i]->mask, WEFT_MIN(vector_bytes(w, load), WEFT_KERNEL_ALIGNMENT)};
-      slot_define(slots.items[i], load,
-                  code_load(k, from, code_type(load->type, w->g.s->lanes->count)));
-    }
 }
 
 //===--- Partial results -------------------------------------------------------------------===//
@@ -220,15 +162,31 @@ static int state_lanes(const Sweep *w) {
   return folds_early ? 1 : w->g.s->lanes->count;
 }
 
-static void accumulate(Sweep *w, Row *row, Slot *slot) {
+static State add_terms(Sweep *w, const Accumulation *it, State total, Slots slots) {
   Kernel *k = w->k;
+  WEFT_FOR_EACH (slot, slots) {
+    State term = term_state(*slot, it->kind, it->term, it->position);
+    term = state_masked(k, term, (*slot)->lane_mask);
+    if (state_lanes(w) == 1) term = state_fold_lanes(k, term);
+    total = state_combine(k, total, state_masked(k, term, (*slot)->mask));
+  }
+  return total;
+}
+
+static State add_softmax_terms(Sweep *w, const Accumulation *it, State total, Slots slots) {
+  Values numbers = {w->k->host->arena}, masks = numbers;
+  WEFT_FOR_EACH (slot, slots) {
+    WEFT_PUSH(&numbers, slot_vector(*slot, it->term));
+    WEFT_PUSH(&masks, (*slot)->mask);
+  }
+  return state_add_to_softmax(w->k, total, numbers, masks);
+}
+
+static void accumulate(Sweep *w, Row *row, Slots slots) {
   State *total = row->states.items;
   WEFT_FOR_EACH (it, w->phases.accumulations) {
     if (it->sweep != row->sweep) continue;
-    State term =
-        state_masked(k, term_state(slot, it->kind, it->term, it->position), slot->lane_mask);
-    if (state_lanes(w) == 1) term = state_fold_lanes(k, term);
-    *total = state_combine(k, *total, state_masked(k, term, slot->mask));
+    *total = (it->sum ? add_softmax_terms : add_terms)(w, it, *total, slots);
     total++;
   }
 }
@@ -242,10 +200,10 @@ static void store_all(Slot *slot, const Nest *nest, bool per_row, WeftValue *mas
 
 // All loads go first: they are then in flight together, and done before anything is overwritten.
 static void visit_slots(Sweep *w, Row *row, Slots slots, WeftValue *vector) {
-  if (vector) read_stash(w, slots, vector);
+  stash_exchange(&w->stash, slots, vector, w->phases.ready, row->sweep);
   WEFT_FOR_EACH (load, phases_loads(&w->phases, row->sweep))
     WEFT_FOR_EACH (slot, slots) slot_value(*slot, *load);
-  WEFT_FOR_EACH (slot, slots) accumulate(w, row, *slot);
+  accumulate(w, row, slots);
   if (row->sweep < w->phases.count - 1) return;
   add_by_products(w, slots);
   WEFT_FOR_EACH (slot, slots) store_all(*slot, w->g.nest, false, NULL);
@@ -281,12 +239,6 @@ static void deliver(Sweep *w, Row *row, const Accumulation *accumulation, State 
       store_partial(row->scope, partial, w->g.split, state, is_leader(w));
 }
 
-static bool is_last_exchange(const Sweep *w, int sweep) {
-  WEFT_FOR_EACH (it, w->phases.accumulations)
-    if (it->sweep > sweep) return false;
-  return !w->g.nest->by_products.count;
-}
-
 static void finish_sweep(Sweep *w, Row *row) {
   Kernel *k = w->k;
   if (!row->states.count) return;
@@ -294,8 +246,8 @@ static void finish_sweep(Sweep *w, Row *row) {
     WEFT_FOR_EACH (state, row->states) *state = state_fold_lanes(k, *state);
   team_combine(k, &w->g.team, &row->states);
   if (w->g.s->is_clustered) {
-    cluster_combine(k, &w->g.team, &row->states);
-    if (is_last_exchange(w, row->sweep)) code_do(k, &weft_kernel_cluster_arrive_op);
+    if (!row->sweep && !w->g.team.round) cluster_meet(k);
+    cluster_combine(k, &w->g.team, row->sweep, &row->states);
   }
   const State *state = row->states.items;
   WEFT_FOR_EACH (it, w->phases.accumulations)
@@ -322,8 +274,15 @@ static Exprs early_loads(const Sweep *w) {
   return loads;
 }
 
+static void start_copies(Sweep *w, Row *row WEFT_UNUSED, Slots slots, WeftValue *vector) {
+  stash_start_copies(&w->stash, slots, vector);
+}
+
 static void sweep_row(Sweep *w, Row *row) {
-  if (w->stashed.count) stash_row(w, row);
+  if (w->g.s->stashed.count && w->k->host->target.is_gpu) {
+    loop_over(w, row, start_copies, false);
+    code_do(w->k, &weft_kernel_copy_wait_op);
+  }
   WEFT_FOR_EACH (load, early_loads(w))
     WEFT_FOR_EACH (slot, row->resident) slot_value(*slot, *load);
   for (int sweep = 0; sweep < w->phases.count; sweep++) {
@@ -377,11 +336,12 @@ static void sweep_many_rows(Sweep *w) {
   Values carried = {k->host->arena}, ahead = {k->host->arena};
   exchange_loads(w, &own, &carried, false);
   size_t loaded = carried.count;
+  if (w->g.s->is_clustered) cluster_meet(k);
   states_pack(&w->by_products, &carried);
   Scope loop = code_loop(k, zero, code_size(k, trips, k->index), one, &carried);
   states_unpack(&w->by_products, carried.items + loaded);
   WeftValue *trip = weft_block_argument(k->b.block, 0);
-  w->g.team.parity = code_cast(k, code_rem(k, trip, code_index(k, 2)), code_i32(k), false);
+  w->g.team.round = code_cast(k, trip, code_i32(k), false);
   Row row = open_row_of_trip(w, trip, trips),
       next = open_row_of_trip(w, code_add(k, trip, one), trips);
   exchange_loads(w, &row, &carried, true);
@@ -391,7 +351,6 @@ static void sweep_many_rows(Sweep *w) {
   code_end_loop(k, loop, &ahead);
   states_unpack(&w->by_products, ahead.items + loaded);
 
-  if (w->g.s->is_clustered) code_do(k, &weft_kernel_cluster_arrive_op);
   if (is_resident(w)) walk_row(w, &own, write_by_products);
 }
 
@@ -400,14 +359,14 @@ Kernel *emit_sweep(const Schedule *s) {
   bool has_by_products = nest->by_products.count;
   Grid g = grid_create(s, has_by_products ? nest->job->parts : grid_count_groups(s));
   Sweep w = {g, g.k, phases_find(nest, s->is_online), .by_products = {g.k->host->arena}};
-  if (s->residence == IN_SHARED_MEMORY) w.stashed = schedule_stashed_loads(s->lanes);
+  w.stash = stash_create(&w.g);
+  if (s->is_clustered) cluster_begin(g.k, &w.g.team, w.phases.count);
   if (has_by_products) {
     sweep_many_rows(&w);
   } else {
     Row row = open_row(&w, g.group, g.is_active);
     sweep_row(&w, &row);
   }
-  // A block must not end while another may still read its memory.
-  if (s->is_clustered) code_do(g.k, &weft_kernel_cluster_wait_op);
+
   return g.k;
 }

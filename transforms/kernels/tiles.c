@@ -3,44 +3,54 @@
 #include "schedule.h"
 #include "slot.h"
 
-enum { TILE_THREADS = 256, MAX_TILE_BYTES = 40 << 10, MAX_TILE_SLOTS = 4 };
+enum {
+  TILE_THREADS = 256,
+  MAX_SLOTS = 16,
+  MAX_GPU_BYTES = 40 << 10,
+  MAX_HOST_BYTES = 512 << 10,
+  HOST_EDGE = 256, // runs that are long enough for the processor to fetch ahead
+  HOST_LANES = 16,
+};
 
 typedef struct {
   Kernel *k;
   Nest *nest;
+  int edge;
   Exprs staged;
-  Values arrays;                // for each staged load: [column][crosswise], with padded rows
+  Values arrays;                // for each staged load
   WeftValue *origin[VAR_COUNT]; // of the tile
-  int threads;
 } Tile;
 
-// What a pass does with the slot at `along` and `other` within the tile.
-typedef void Pass(Tile *t, Slot *slot, WeftValue *along, WeftValue *other);
+// A slot, and where it is within the tile.
+typedef struct {
+  Slot *slot;
+  WeftValue *at[VAR_COUNT];
+} Spot;
 
-// A row of one more word than its elements spreads a column over all banks.
-static int pitch_of(const Expr *load) {
-  return TILE_EDGE + WEFT_MAX(4 / (int)weft_type_element_bytes(load->type), 1);
+static int other_var(int var) { return VAR_COLUMN + VAR_CROSSWISE - var; }
+
+// The padding spreads a column over all of a GPU's banks, or over many sets of the host's cache.
+static int pitch_of(const Tile *t, const Expr *load) {
+  int padding = t->k->host->target.is_gpu ? 4 : 64;
+  return t->edge + WEFT_MAX(padding / (int)weft_type_element_bytes(load->type), 1);
 }
 
-static Lanes *choose_lanes(Nest *nest, Assumptions *a, int var) {
-  bool is_gpu = a->host->target.is_gpu;
-  int count = a->trust == TRUST_NOTHING ? 1 : nest_widest_vector(nest, var);
-  while (is_gpu && !assume_multiple(a, nest->extent[var], count)) count /= 2;
-  return lanes_create(nest, a, var, count, NULL);
+static int64_t array_bytes(const Tile *t, const Expr *load) {
+  return t->edge * pitch_of(t, load) * weft_type_element_bytes(load->type);
 }
 
 static void choose_staged_loads(Tile *t, Assumptions *a) {
   Lanes *along = lanes_create(t->nest, a, VAR_COLUMN, 2, NULL);
-  int64_t bytes = 0;
+  int64_t room = a->host->target.is_gpu ? MAX_GPU_BYTES : MAX_HOST_BYTES;
   WEFT_FOR_EACH (it, t->nest->exprs) {
     const Expr *load = *it;
-    if (load->kind != EXPR_LOAD || !expr_varies_with(load, VAR_CROSSWISE)) continue;
-    if (lanes_are_uniform(along, load->args[0]) || lanes_are_adjacent(along, load->args[0]))
+    if (load->kind != EXPR_LOAD || !expr_varies_with(load, VAR_CROSSWISE) ||
+        lanes_are_uniform(along, load->args[0]) || lanes_are_adjacent(along, load->args[0]) ||
+        array_bytes(t, load) > room)
       continue;
-    int64_t size = TILE_EDGE * pitch_of(load) * weft_type_element_bytes(load->type);
-    if ((bytes += size) > MAX_TILE_BYTES) break;
+    room -= array_bytes(t, load);
     WEFT_PUSH(&t->staged, load);
-    WEFT_PUSH(&t->arrays, code_shared(t->k, size));
+    WEFT_PUSH(&t->arrays, code_shared(t->k, array_bytes(t, load)));
   }
 }
 
@@ -50,10 +60,10 @@ static void place_tile(Tile *t) {
   k->blocks = k->work = t->nest->extent[VAR_ROW];
   const int vars[] = {VAR_COLUMN, VAR_CROSSWISE};
   for (size_t i = 0; i < WEFT_COUNT(vars); i++) {
-    const WeftSize *extent = t->nest->extent[vars[i]],
-                   *tiles = size_per(k->host, extent, TILE_EDGE);
+    const WeftSize *extent = t->nest->extent[vars[i]];
+    const WeftSize *tiles = size_per(k->host, extent, t->edge);
     WeftValue *count = code_size(k, tiles, k->index);
-    t->origin[vars[i]] = code_scale(k, code_rem(k, block, count), TILE_EDGE);
+    t->origin[vars[i]] = code_scale(k, code_rem(k, block, count), t->edge);
     block = code_div(k, block, count);
     k->blocks = size_times(k->host, k->blocks, tiles);
     k->work = size_times(k->host, k->work, extent);
@@ -61,89 +71,176 @@ static void place_tile(Tile *t) {
   t->origin[VAR_ROW] = block;
 }
 
-static void place_in_slot(const Tile *t, Slot *slot, int var, WeftValue *offset) {
+// How far the domain reaches from the tile's origin; no further than the tile if it always fills
+// it.
+static WeftValue *reach(const Tile *t, int var) {
   Kernel *k = t->k;
   const WeftSize *extent = t->nest->extent[var];
-  slot->vars[var] = code_add(k, t->origin[var], offset);
-  if (size_is_multiple(extent, TILE_EDGE)) return;
-  WeftValue *left = code_sub(k, code_size(k, extent, k->index), slot->vars[var]);
-  slot->mask = code_and(k, slot->mask, code_less(k, code_index(k, 0), left));
-  int lanes = slot->lanes->count;
-  if (var == slot->lanes->var && !k->host->target.is_gpu && !size_is_multiple(extent, lanes))
-    slot->lane_mask = code_less(k, code_iota(k, lanes), left);
+  if (size_is_multiple(extent, t->edge)) return code_index(k, t->edge);
+  WeftValue *left = code_sub(k, code_size(k, extent, k->index), t->origin[var]);
+  return code_binary(k, WEFT_ARITH_MINSI, left, code_index(k, t->edge));
 }
 
-// Visits the tile in vectors along the lanes' coordinate. Each trip has several loads in flight.
-static void walk_tile(Tile *t, Lanes *lanes, Pass *load, Pass *store) {
+static Spot create_spot(const Tile *t, Lanes *lanes, WeftValue *along, WeftValue *line) {
+  Spot spot = {slot_create(t->k, lanes)};
+  spot.at[lanes->var] = along;
+  spot.at[other_var(lanes->var)] = line;
+  spot.at[VAR_ROW] = code_index(t->k, 0);
+  for (int var = 0; var < VAR_COUNT; var++)
+    spot.slot->vars[var] = code_add(t->k, t->origin[var], spot.at[var]);
+  return spot;
+}
+
+// The arrays have a line for each position along `line_var`.
+static Address staged_address(const Tile *t, size_t which, Spot spot, int line_var) {
+  WeftValue *line = code_scale(t->k, spot.at[line_var], pitch_of(t, t->staged.items[which]));
+  return (Address){t->arrays.items[which], code_add(t->k, line, spot.at[other_var(line_var)])};
+}
+
+static void compute_outputs(const Tile *t, Spot spot, int line_var) {
   Kernel *k = t->k;
-  int per_line = TILE_EDGE / lanes->count, vectors = TILE_EDGE * per_line;
-  int count = t->threads == 1 ? 1 : WEFT_MIN(vectors / t->threads, MAX_TILE_SLOTS);
-  Scope loop = code_loop(k, code_index(k, 0), code_index(k, vectors),
-                         code_index(k, count * t->threads), NULL);
-  WeftValue *first =
-      code_add(k, weft_block_argument(k->b.block, 0), code_to_index(k, code_thread_id(k)));
-  Slot *slots[MAX_TILE_SLOTS];
-  WeftValue *along[MAX_TILE_SLOTS], *other[MAX_TILE_SLOTS];
-  for (int i = 0; i < count; i++) {
-    WeftValue *vector = code_add(k, first, code_index(k, i * t->threads));
-    along[i] = code_scale(k, code_rem(k, vector, code_index(k, per_line)), lanes->count);
-    other[i] = code_div(k, vector, code_index(k, per_line));
-    slots[i] = slot_create(k, lanes);
-    slots[i]->vars[VAR_ROW] = t->origin[VAR_ROW];
-    place_in_slot(t, slots[i], lanes->var, along[i]);
-    place_in_slot(t, slots[i], VAR_COLUMN + VAR_CROSSWISE - lanes->var, other[i]);
-    load(t, slots[i], along[i], other[i]);
+  int lanes = spot.slot->lanes->count;
+  for (size_t i = 0; i < t->staged.count; i++) {
+    const Expr *load = t->staged.items[i];
+    Address from = staged_address(t, i, spot, line_var);
+    if (line_var == VAR_COLUMN && lanes > 1)
+      from.offset = code_add(k, from.offset, code_scale(k, code_iota(k, lanes), pitch_of(t, load)));
+    slot_define(spot.slot, load, code_load(k, from, code_type(load->type, lanes)));
   }
-  for (int i = 0; i < count; i++) store(t, slots[i], along[i], other[i]);
+  WEFT_FOR_EACH (store, t->nest->stores) slot_value(spot.slot, store->value);
+}
+
+static void store_outputs(const Tile *t, Spot spot) {
+  WEFT_FOR_EACH (store, t->nest->stores)
+    slot_store(spot.slot, store, slot_value(spot.slot, store->value), NULL);
+}
+
+//===--- On a GPU, which gathers from shared memory at full speed --------------------------===//
+
+typedef void Step(const Tile *t, Spot spot);
+
+static void load_inputs(const Tile *t, Spot spot) {
+  WEFT_FOR_EACH (load, t->staged) slot_value(spot.slot, *load);
+}
+
+static void stage_inputs(const Tile *t, Spot spot) {
+  for (size_t i = 0; i < t->staged.count; i++) {
+    int bytes = (int)weft_type_element_bytes(t->staged.items[i]->type);
+    Address to = staged_address(t, i, spot, VAR_COLUMN);
+    to.alignment = WEFT_MAX(WEFT_MIN(bytes * spot.slot->lanes->count, 4), bytes);
+    code_store(t->k, to, slot_vector(spot.slot, t->staged.items[i]));
+  }
+}
+
+static void gather_outputs(const Tile *t, Spot spot) { compute_outputs(t, spot, VAR_COLUMN); }
+
+static Spot spot_of_vector(const Tile *t, Lanes *lanes, WeftValue *along, WeftValue *line) {
+  Spot spot = create_spot(t, lanes, along, line);
+  for (int var = 0; var < VAR_COUNT; var++)
+    if (var != VAR_ROW && !size_is_multiple(t->nest->extent[var], t->edge))
+      spot.slot->mask =
+          code_and(t->k, spot.slot->mask, code_less(t->k, spot.at[var], reach(t, var)));
+  return spot;
+}
+
+// Visits the tile in vectors along `var`. A thread does all its loads of a trip before any store.
+static void walk_on_gpu(const Tile *t, Assumptions *a, int var, Step *load, Step *store) {
+  Kernel *k = t->k;
+  int count = a->trust == TRUST_NOTHING ? 1 : nest_widest_vector(t->nest, var);
+  while (!assume_multiple(a, t->nest->extent[var], count)) count /= 2;
+  Lanes *lanes = lanes_create(t->nest, a, var, count, NULL);
+  int per_line = t->edge / count, lines = TILE_THREADS / per_line;
+  int slots = WEFT_MIN(t->edge / lines, a->trust == TRUST_NOTHING ? MAX_SLOTS / 4 : MAX_SLOTS);
+  WeftValue *thread = code_to_index(k, code_thread_id(k)), *width = code_index(k, per_line);
+  WeftValue *along = code_scale(k, code_rem(k, thread, width), count);
+  Scope loop =
+      code_loop(k, code_index(k, 0), code_index(k, t->edge), code_index(k, slots * lines), NULL);
+  WeftValue *line = code_add(k, weft_block_argument(k->b.block, 0), code_div(k, thread, width));
+  Spot spots[MAX_SLOTS];
+  for (int i = 0; i < slots; i++) {
+    spots[i] = spot_of_vector(t, lanes, along, code_add(k, line, code_index(k, i * lines)));
+    load(t, spots[i]);
+  }
+  for (int i = 0; i < slots; i++) store(t, spots[i]);
   code_end_loop(k, loop, NULL);
 }
 
-static void load_inputs(Tile *t, Slot *slot, WeftValue *along WEFT_UNUSED,
-                        WeftValue *other WEFT_UNUSED) {
-  WEFT_FOR_EACH (load, t->staged) slot_value(slot, *load);
-}
+//===--- On the host, which turns squares in registers -------------------------------------===//
 
-static void stage_inputs(Tile *t, Slot *slot, WeftValue *crosswise, WeftValue *column) {
-  Kernel *k = t->k;
-  for (size_t i = 0; i < t->staged.count; i++) {
-    const Expr *load = t->staged.items[i];
-    int bytes = weft_type_element_bytes(load->type);
-    WeftValue *offset = code_add(k, code_scale(k, column, pitch_of(load)), crosswise);
-    int alignment = WEFT_MAX(WEFT_MIN(bytes * slot->lanes->count, 4), bytes);
-    code_store(k, (Address){t->arrays.items[i], offset, NULL, alignment}, slot_vector(slot, load));
+// Each round of interleaving rotates the bits of an element's row and column by one.
+static void transpose(Kernel *k, WeftValue **rows, int count) {
+  for (int round = 1; round < count; round *= 2) {
+    WeftValue *next[HOST_LANES];
+    for (int i = 0; i < count / 2; i++) {
+      WeftOp *op = WEFT_BUILD(&k->b, weft_kernel_interleave_op,
+                              .operands = WEFT_VALUES(rows[i], rows[i + count / 2]));
+      next[2 * i] = weft_op_result(op, 0);
+      next[2 * i + 1] = weft_op_result(op, 1);
+    }
+    memcpy(rows, next, count * sizeof *rows);
   }
 }
 
-static void compute_outputs(Tile *t, Slot *slot, WeftValue *column, WeftValue *crosswise) {
+// Past the edge it reads the last column again, which is cheaper than a mask for each.
+static void stage_square(const Tile *t, Spot corner) {
   Kernel *k = t->k;
-  int lanes = slot->lanes->count;
-  for (size_t i = 0; i < t->staged.count; i++) {
-    const Expr *load = t->staged.items[i];
-    WeftValue *offset = code_add(k, code_scale(k, column, pitch_of(load)), crosswise);
-    if (lanes > 1) offset = code_add(k, offset, code_scale(k, code_iota(k, lanes), pitch_of(load)));
-    slot_define(slot, load,
-                code_load(k, (Address){t->arrays.items[i], offset}, code_type(load->type, lanes)));
+  Lanes *lanes = corner.slot->lanes;
+  WeftValue *last = code_sub(k, reach(t, VAR_COLUMN), code_index(k, 1)), *rows[HOST_LANES];
+  for (size_t which = 0; which < t->staged.count; which++) {
+    for (int i = 0; i < lanes->count; i++) {
+      WeftValue *column = code_add(k, corner.at[VAR_COLUMN], code_index(k, i));
+      if (!size_is_multiple(t->nest->extent[VAR_COLUMN], lanes->count))
+        column = code_binary(k, WEFT_ARITH_MINSI, column, last);
+      Slot *slot = create_spot(t, lanes, corner.at[VAR_CROSSWISE], column).slot;
+      slot->lane_mask = corner.slot->lane_mask;
+      rows[i] = slot_vector(slot, t->staged.items[which]);
+    }
+    transpose(k, rows, lanes->count);
+    Address to = staged_address(t, which, corner, VAR_CROSSWISE);
+    for (int i = 0; i < lanes->count; i++) {
+      code_store(k, to, rows[i]);
+      to.offset = code_add(k, to.offset, code_index(k, pitch_of(t, t->staged.items[which])));
+    }
   }
-  WEFT_FOR_EACH (store, t->nest->stores) slot_value(slot, store->value);
 }
 
-static void store_outputs(Tile *t, Slot *slot, WeftValue *along WEFT_UNUSED,
-                          WeftValue *other WEFT_UNUSED) {
-  WEFT_FOR_EACH (store, t->nest->stores)
-    slot_store(slot, store, slot_value(slot, store->value), NULL);
+static void compute_vector(const Tile *t, Spot spot) {
+  compute_outputs(t, spot, VAR_CROSSWISE);
+  store_outputs(t, spot);
+}
+
+// Visits the tile in vectors along `var`, in every line or in every square.
+static void walk_on_host(const Tile *t, Assumptions *a, int var, bool by_squares, Step *step) {
+  Kernel *k = t->k;
+  int count = nest_widest_vector(t->nest, var);
+  WeftValue *zero = code_index(k, 0), *length = reach(t, var);
+  Scope lines =
+      code_loop(k, zero, reach(t, other_var(var)), code_index(k, by_squares ? count : 1), NULL);
+  WeftValue *line = weft_block_argument(k->b.block, 0);
+  Scope vectors = code_loop(k, zero, length, code_index(k, count), NULL);
+  WeftValue *along = weft_block_argument(k->b.block, 0);
+  Spot spot = create_spot(t, lanes_create(t->nest, a, var, count, NULL), along, line);
+  if (!size_is_multiple(t->nest->extent[var], count))
+    spot.slot->lane_mask = code_first_lanes(k, count, code_sub(k, length, along));
+  step(t, spot);
+  code_end_loop(k, vectors, NULL);
+  code_end_loop(k, lines, NULL);
 }
 
 Kernel *emit_tiles(Nest *nest, Assumptions *a) {
   Host *host = a->host;
   Kernel *k = kernel_create(host, nest_is_narrow(nest, a));
-  Tile t = {
-      k, nest, {host->arena}, {host->arena}, .threads = host->target.is_gpu ? TILE_THREADS : 1};
-  k->threads = size_of(host, t.threads);
-  if (host->target.is_gpu) k->max_threads = t.threads;
+  Tile t = {k, nest, host->target.is_gpu ? TILE_EDGE : HOST_EDGE, {host->arena}, {host->arena}};
   choose_staged_loads(&t, a);
   place_tile(&t);
-  walk_tile(&t, choose_lanes(nest, a, VAR_CROSSWISE), load_inputs, stage_inputs);
-  if (host->target.is_gpu) code_do(k, &weft_kernel_barrier_op);
-  walk_tile(&t, choose_lanes(nest, a, VAR_COLUMN), compute_outputs, store_outputs);
+  if (!host->target.is_gpu) {
+    walk_on_host(&t, a, VAR_CROSSWISE, true, stage_square);
+    walk_on_host(&t, a, VAR_COLUMN, false, compute_vector);
+    return k;
+  }
+  k->threads = size_of(host, k->max_threads = TILE_THREADS);
+  walk_on_gpu(&t, a, VAR_CROSSWISE, load_inputs, stage_inputs);
+  code_do(k, &weft_kernel_barrier_op);
+  walk_on_gpu(&t, a, VAR_COLUMN, gather_outputs, store_outputs);
   return k;
 }

@@ -12,7 +12,7 @@ typedef struct {
 enum { KERNELS, LAUNCHES };
 
 static WeftStatus find_target(const WeftPass *pass, const Options *options, Target *target) {
-  *target = (Target){.processors = 64, .max_cluster = 1};
+  *target = (Target){.processors = 64, .max_cluster = 1, .shared_bytes = 256 << 10};
   if (strcmp(options->target, "cpu")) {
     bool is_gpu = weft_string_starts_with(weft_string(options->target), "sm_");
     long version = is_gpu ? strtol(options->target + strlen("sm_"), NULL, 10) : 0;

@@ -24,8 +24,12 @@ kernel.func @all(%p: !kernel.ptr, %n: i32, %ok: i1) attributes {max_threads = 64
   kernel.barrier
   kernel.cluster_arrive
   kernel.cluster_wait
-  %far = kernel.cluster_load %s of %block : f32
-  kernel.atomic_add %far to %q : f32
+  kernel.mailbox_open %s
+  kernel.mailbox_expect %s bytes %n
+  // CHECK: kernel.send %[[X]] to %[[S]] of %{{.+}} tell %[[S]] : f32
+  kernel.send %x to %s of %block tell %s : f32
+  kernel.mailbox_wait %s parity %n
+  kernel.atomic_add %x to %q : f32
   // CHECK: kernel.compare_swap %{{.+}} from %{{.+}} to %{{.+}} : i32
   %old = kernel.compare_swap %q from %n to %block : i32
   // CHECK: kernel.report "no good" if

@@ -104,8 +104,6 @@ enum { WEFT_ACCESS_ALIGNMENT, WEFT_ACCESS_STREAMING };
 
 // (pointer, bytes: i32 or i64) -> pointer
 extern const WeftOpDef weft_kernel_advance_op;
-// (pointer): asks for its cache line, on a GPU into L2. It never faults.
-extern const WeftOpDef weft_kernel_prefetch_op;
 
 //===--- Vectors ---------------------------------------------------------------------------===//
 
@@ -146,9 +144,6 @@ extern const WeftOpDef weft_kernel_copy_wait_op; // waits for this thread's copi
 // The two halves of a barrier among all threads of a cluster. It makes the mailboxes that were
 // opened before it ready for use, and orders no other memory.
 extern const WeftOpDef weft_kernel_cluster_arrive_op, weft_kernel_cluster_wait_op;
-// (pointer: shared_ptr, block: i32) -> the 32- or 64-bit scalar at that place in that block of the
-// cluster. A block's number there is its block_id modulo the cluster's size.
-extern const WeftOpDef weft_kernel_cluster_load_op;
 
 // A mailbox is 8 aligned bytes of a block's memory that count what the cluster sends to it. A round
 // of it ends when one thread has said how many bytes to expect, and they have all arrived.

@@ -1,4 +1,7 @@
-"""Prints programs for `--split-input-file`: `schedules`, `large`, or `random SEED COUNT [ELEMENTS]`."""
+"""Prints programs for `--split-input-file`.
+
+usage: programs.py schedules | samples | large | random SEED COUNT [ELEMENTS]
+"""
 
 import math
 import random
@@ -36,6 +39,14 @@ def schedules() -> Iterator[tuple[str, Program]]:
                 sizes = [size if size > 0 else p.dynamic(-size) for size in shape]
                 WORKLOADS[name](p, *sizes, dtype)
                 yield f"{name}_{abs(shape[0])}x{abs(shape[1])}_{dtype}", p
+
+
+def samples() -> Iterator[tuple[str, Program]]:
+    """One program with a large case of each workload."""
+    p = Program()
+    for name, workload in WORKLOADS.items():
+        workload(p, 4096, 50257 if "softmax" in name else 12288, "bf16")
+    yield "main", p
 
 
 def stored(x: Tensor) -> Tensor:
@@ -241,6 +252,11 @@ def random_programs(first: int, count: int, elements: int = 3000) -> Iterator[tu
 
 
 if __name__ == "__main__":
-    programs = {"schedules": schedules, "large": large, "random": random_programs}[sys.argv[1]]
+    programs = {
+        "schedules": schedules,
+        "large": large,
+        "samples": samples,
+        "random": random_programs,
+    }[sys.argv[1]]
     parts = (program.text(name) for name, program in programs(*map(int, sys.argv[2:])))
     print("// -----\n".join(parts), end="")

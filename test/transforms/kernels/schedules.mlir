@@ -1,0 +1,80 @@
+// RUN: weft-opt %s --split-input-file --resolve-sizes --fuse --bufferize --lower-kernels=target=sm_90 | FileCheck %s
+
+// Contiguous axes merge, so nothing divides. Unaligned pointers get a kernel only if they come.
+// CHECK-LABEL: kernel.func @fused_exp(
+//   CHECK-NOT:   lazy
+//   CHECK-NOT:   arith.divui
+//       CHECK:   kernel.load {{.*}} align 16 {{.*}} vector<8xbf16>
+//   CHECK-NOT:   arith.divui
+//       CHECK:   kernel.store {{.*}} align 16
+// CHECK-LABEL: kernel.func @fused_exp_1({{.*}}lazy
+// CHECK-LABEL: func.func @merged_axes
+//       CHECK:   kernel.address
+//       CHECK:   scf.if
+func.func @merged_axes(%x: tensor<30x50x70x8xbf16>) -> tensor<1500x560xbf16> {
+  %r = nd.reshape %x to [1500, 560] : tensor<30x50x70x8xbf16> -> tensor<1500x560xbf16>
+  %e = math.exp %r : tensor<1500x560xbf16>
+  return %e : tensor<1500x560xbf16>
+}
+
+// -----
+
+// Equal kernels are one, and a tiny one needs no variants.
+// CHECK-COUNT-1: kernel.func
+//   CHECK-LABEL: func.func @shared_code
+//     CHECK-NOT:   scf.if
+//         CHECK:   kernel.launch @[[KERNEL:[a-z_]+]] blocks
+//         CHECK:   kernel.launch @[[KERNEL]] blocks
+func.func @shared_code(%x: tensor<8x8xf32>) -> tensor<8x8xf32> {
+  %a = math.exp %x : tensor<8x8xf32>
+  %m = nd.matmul %a, %a : tensor<8x8xf32>, tensor<8x8xf32> -> tensor<8x8xf32>
+  %b = math.exp %m : tensor<8x8xf32>
+  return %b : tensor<8x8xf32>
+}
+
+// -----
+
+// Odd rows are peeled to keep their vectors aligned, and are read once.
+// CHECK-LABEL: kernel.func @fused_reduce_subf(
+//   CHECK-NOT:   scf.for
+//       CHECK:   kernel.load {{.*}} align 16 {{.*}} vector<4xf32>
+//       CHECK:   kernel.shuffle
+//   CHECK-NOT:   kernel.load
+//       CHECK:   kernel.store {{.*}} align 16
+// CHECK-LABEL: kernel.func @fused_reduce_subf_1(
+func.func @odd_rows(%x: tensor<100000x197xf32>) -> tensor<100000x197xf32> {
+  %m = nd.reduce max %x [1] : tensor<100000x197xf32> -> tensor<100000xf32>
+  %b = nd.broadcast %m [0] to [100000, 197] : tensor<100000xf32> -> tensor<100000x197xf32>
+  %y = arith.subf %x, %b : tensor<100000x197xf32>
+  return %y : tensor<100000x197xf32>
+}
+
+// -----
+
+// A long row stays in the shared memory of a cluster.
+// CHECK-LABEL: kernel.func @fused_reduce_subf(
+//       CHECK:   kernel.copy_async
+//       CHECK:   kernel.send
+// CHECK-LABEL: func.func @long_rows
+//       CHECK:   kernel.launch @fused_reduce_subf blocks {{.*}} cluster %c8 shared %c65536
+func.func @long_rows(%x: tensor<1000x131072xf32>) -> tensor<1000x131072xf32> {
+  %m = nd.reduce max %x [1] : tensor<1000x131072xf32> -> tensor<1000xf32>
+  %b = nd.broadcast %m [0] to [1000, 131072] : tensor<1000xf32> -> tensor<1000x131072xf32>
+  %y = arith.subf %x, %b : tensor<1000x131072xf32>
+  return %y : tensor<1000x131072xf32>
+}
+
+// -----
+
+// Partial sums, in a fixed order, and positions of 64 bits.
+//   CHECK-NOT: kernel.atomic_add
+//       CHECK: kernel.load {{.*}} !kernel.ptr, i64 -> vector<8xbf16>
+//   CHECK-NOT: kernel.atomic_add
+// CHECK-LABEL: func.func @huge_sum
+//       CHECK:   %[[PARTS:.+]] = nd.alloc {{.*}} memref<1024xf32>
+//       CHECK:   kernel.launch {{.*}} writes(%[[PARTS]] :
+//       CHECK:   kernel.launch {{.*}} reads(%[[PARTS]] :
+func.func @huge_sum(%x: tensor<3000000000xbf16>) -> tensor<bf16> {
+  %s = nd.reduce sum %x [0] : tensor<3000000000xbf16> -> tensor<bf16>
+  return %s : tensor<bf16>
+}

@@ -1,0 +1,235 @@
+// The cost model of reductions along rows. A row is read from memory once: it stays in registers if
+// it fits, else in the shared memory of a block or a cluster, and only else is it read again.
+#include "cost.h"
+#include "phases.h"
+
+enum {
+  RESIDENT_ELEMENTS = 32, // for each thread
+  STASH_BYTES = 64 << 10, // for each block, so that several overlap their loads and stores
+  MAX_PORTABLE_CLUSTER = 8,
+
+  // Beside the sums of by-products, a thread has registers for two vectors of eight.
+  BY_PRODUCT_LANES = 8,
+  BY_PRODUCT_ELEMENTS = 16,
+  MIN_BY_PRODUCT_PARTS = 128,
+  ROWS_PER_PART = 4, // with fewer, the partial sums would outweigh the rows
+};
+
+static bool has_linear_rows(const Nest *nest) {
+  const Expr *offset = nest_main_stream(nest, VAR_COLUMN).offset;
+  for (size_t i = 0; offset && i < offset->count; i++)
+    if (offset->kind != EXPR_SUM || offset->args[i]->kind != EXPR_VAR) return false;
+  return true;
+}
+
+static Lanes *lanes_along_row(Nest *nest, Assumptions *a) {
+  const WeftSize *length = nest->extent[VAR_COLUMN];
+  Wanted wanted = {VAR_COLUMN, nest_widest_vector(nest, VAR_COLUMN), .may_peel = true,
+                   .may_leave = true};
+  if (nest->by_products.count && a->host->target.is_gpu) {
+    wanted.limit = WEFT_MIN(wanted.limit, BY_PRODUCT_LANES);
+    // A team sums the same columns of all its rows, so they must all have the same head.
+    wanted.may_peel = !size_is_multiple(length, BY_PRODUCT_LANES) && has_linear_rows(nest);
+  }
+  if (is_tiny(nest) && size_at_most(a->host, length, LOOP_SLOTS * MAX_THREADS)) wanted.limit = 1;
+  return choose_lanes(nest, a, wanted);
+}
+
+// How many threads each row may have before the device is full.
+static int64_t spare_threads(const Nest *nest) {
+  int64_t rows = 0;
+  if (!weft_size_is_constant(nest->extent[VAR_ROW], &rows) || !rows) return 1;
+  return power_of_two_below(host_of(nest)->target.processors * MAX_THREADS / rows);
+}
+
+static bool assume_row_fits(const Schedule *s, Assumptions *a, int64_t vectors) {
+  a->bounds_rows = !size_at_most(a->host, count_vectors(s), vectors);
+  return assume_at_most(a, count_vectors(s), size_of(a->host, vectors));
+}
+
+//===--- In registers ----------------------------------------------------------------------===//
+
+static void fit_registers(Schedule *s, int elements) {
+  s->slots = WEFT_MIN(elements / s->lanes->count, 2 * LOOP_SLOTS);
+}
+
+static void widen_team(Schedule *s, const WeftSize *at_least) {
+  s->team = weft_size_max(host_of(s->lanes->nest)->sizes, s->team, at_least);
+}
+
+// The rest of a row takes a slot for each team's worth of its elements.
+static void make_room_for_rest(Schedule *s) {
+  int rest = !s->is_ragged ? 1 : (s->lanes->peeled ? 2 : 1) * s->lanes->count;
+  widen_team(
+      s, size_of(host_of(s->lanes->nest), weft_size_is_constant(s->team, NULL) ? rest / 2 : rest));
+}
+
+static bool keep_in_registers(Schedule *s, Assumptions *a) {
+  Host *host = a->host;
+  fit_registers(s, lanes_streamed_bytes(s->lanes) > 8 ? RESIDENT_ELEMENTS / 2 : RESIDENT_ELEMENTS);
+  // A cluster would have too few of its loads in flight.
+  if (s->residence != IN_REGISTERS || !assume_row_fits(s, a, s->slots * MAX_THREADS)) return false;
+  split_row(s, size_of(host, 1));
+  s->team = team_for(s, s->share, MAX_THREADS);
+  widen_team(
+      s, size_power_of_two(host, s->share, WEFT_MIN(spare_threads(s->lanes->nest), MAX_THREADS)));
+  make_room_for_rest(s);
+  trim_slots(s, s->share);
+  fill_block(s, size_at_most(host, s->team, WARP / 2) ? USUAL_THREADS : MIN_THREADS);
+  return true;
+}
+
+// Few blocks run at once, so they can least afford warps whose slots are empty.
+static const WeftSize *whole_warps(const Host *host, const WeftSize *threads,
+                                   const WeftSize *otherwise) {
+  bool is_known = weft_size_is_constant(threads, NULL) && !size_at_most(host, threads, WARP);
+  return is_known ? weft_size_scale(host->sizes, size_per(host, threads, WARP), WARP) : otherwise;
+}
+
+static bool keep_beside_by_products(Schedule *s, Assumptions *a) {
+  Host *host = a->host;
+  s->is_clustered = s->residence == IN_CLUSTER_REGISTERS;
+  int blocks = s->is_clustered ? MAX_PORTABLE_CLUSTER : 1;
+  fit_registers(s, BY_PRODUCT_ELEMENTS);
+  if (blocks > host->target.max_cluster || !assume_row_fits(s, a, s->slots * MAX_THREADS * blocks))
+    return false;
+  split_row(
+      s, size_power_of_two(host, size_per(host, count_vectors(s), s->slots * MAX_THREADS), blocks));
+  s->team = s->is_clustered ? size_of(host, MAX_THREADS) : team_for(s, s->share, MAX_THREADS);
+  make_room_for_rest(s);
+  s->team = whole_warps(host, size_per(host, s->share, s->slots), s->team);
+  trim_slots(s, s->share);
+  fill_block(s, 2 * WARP);
+  s->min_blocks = MAX_THREADS / s->max_threads;
+  return true;
+}
+
+const WeftSize *count_by_product_parts(Host *host, const WeftSize *rows, const WeftSize *columns) {
+  WeftSizes *sizes = host->sizes;
+  int processors = host->target.processors;
+  if (!host->target.is_gpu) return size_clamp(host, size_per(host, rows, 32), 0, processors);
+  const WeftSize *vectors = weft_size_floor_div(sizes, columns, size_of(host, BY_PRODUCT_LANES));
+  const WeftSize *needed = size_per(host, vectors, BY_PRODUCT_ELEMENTS / BY_PRODUCT_LANES);
+  const WeftSize *team =
+      size_power_of_two(host, weft_size_max(sizes, needed, size_of(host, BY_PRODUCT_LANES)),
+                        MAX_PORTABLE_CLUSTER * MAX_THREADS);
+  bool fits_block = size_at_most(host, team, MAX_THREADS);
+  const WeftSize *running = // teams at once
+      fits_block ? weft_size_scale(sizes,
+                                   weft_size_floor_div(sizes, size_of(host, MAX_THREADS),
+                                                       whole_warps(host, needed, team)),
+                                   processors)
+                 : weft_size_floor_div(sizes, size_of(host, processors * MAX_THREADS), team);
+  const WeftSize *busy = weft_size_max(sizes, size_per(host, rows, ROWS_PER_PART),
+                                       size_of(host, MIN_BY_PRODUCT_PARTS));
+  // A multiple of the lanes keeps each team's rows aligned alike, and leaves clusters some slack.
+  int unit = fits_block && size_is_multiple(columns, BY_PRODUCT_LANES) ? 1 : BY_PRODUCT_LANES;
+  const WeftSize *units =
+      weft_size_floor_div(sizes, weft_size_min(sizes, running, busy), size_of(host, unit));
+  return weft_size_min(sizes, rows,
+                       weft_size_scale(sizes, weft_size_max(sizes, units, size_of(host, 1)), unit));
+}
+
+//===--- In loops --------------------------------------------------------------------------===//
+
+static bool is_worth_stashing(Lanes *lanes, const Expr *expr) {
+  if (!host_of(lanes->nest)->target.is_gpu) {
+    WeftScalarCode code = weft_scalar_code(expr->kind == EXPR_APPLY ? expr->op : NULL);
+    return expr_varies_with(expr, VAR_COLUMN) && code >= WEFT_MATH_ACOS && code <= WEFT_MATH_RSQRT;
+  }
+  return nest_streams(lanes->nest, expr) && !expr->mask &&
+         lanes->count * weft_type_element_bytes(expr->type) >= 4 &&
+         lanes_move_whole(lanes, (Stream){expr->value, expr->args[0]});
+}
+
+// Finds what several sweeps need, and returns the bytes of one vector of each.
+static int choose_stashed(Schedule *s) {
+  Nest *nest = s->lanes->nest;
+  Phases phases = phases_find(nest, s->is_online);
+  int *sweeps = WEFT_NEW_ARRAY(nest->graph.arena, int, nest->graph.count), bytes = 0;
+  s->stashed = (Exprs){nest->graph.arena};
+  for (int sweep = 0; sweep < phases.count; sweep++)
+    WEFT_FOR_EACH (it, phases_exprs(&phases, sweep)) {
+      if (++sweeps[(*it)->id] != 2 || !is_worth_stashing(s->lanes, *it)) continue;
+      WEFT_PUSH(&s->stashed, *it);
+      bytes += s->lanes->count * weft_type_element_bytes((*it)->type);
+    }
+  return bytes;
+}
+
+// With few rows, a cluster for each brings more multiprocessors to bear.
+static void split_among_cluster(Schedule *s, const WeftSize *at_least) {
+  Host *host = host_of(s->lanes->nest);
+  int64_t spare = spare_threads(s->lanes->nest) * 4 / USUAL_THREADS;
+  const WeftSize *busy =
+      size_clamp(host, size_per(host, count_vectors(s), 2 * USUAL_THREADS), 1, spare);
+  split_row(s, size_power_of_two(host, weft_size_max(host->sizes, at_least, busy),
+                                 host->target.max_cluster));
+  s->is_clustered = !weft_size_is(s->splits, 1);
+}
+
+static bool keep_in_shared_memory(Schedule *s, Assumptions *a) {
+  Host *host = a->host;
+  int bytes = choose_stashed(s), streamed = s->lanes->count * lanes_streamed_bytes(s->lanes);
+  if (!bytes || s->lanes->nest->by_products.count) return false;
+  int64_t fitting = (host->target.shared_bytes / 2 / bytes - WARP) * host->target.max_cluster;
+  if (!assume_row_fits(s, a, fitting)) return false;
+  split_among_cluster(s, size_per(host, count_vectors(s), STASH_BYTES / bytes));
+  s->slots = streamed > bytes ? LOOP_SLOTS : 2;
+  s->team = size_of(host, USUAL_THREADS);
+  fill_block(s, USUAL_THREADS);
+  return true;
+}
+
+static void read_in_place(Schedule *s, Trust trust) {
+  const Nest *nest = s->lanes->nest;
+  Host *host = host_of(nest);
+  s->slots = LOOP_SLOTS;
+  s->team = size_of(host, USUAL_THREADS);
+  if (nest->unfinished.count) {
+    split_row(s, nest->job->parts);
+  } else if (trust == TRUST_NOTHING || nest->by_products.count) {
+    split_row(s, size_of(host, 1));
+    s->team = team_for(s, s->share, USUAL_THREADS);
+  } else {
+    split_among_cluster(s, size_of(host, 1));
+  }
+  trim_slots(s, s->share);
+  fill_block(s, USUAL_THREADS);
+  s->max_threads = USUAL_THREADS;
+}
+
+static bool schedule_host_rows(Schedule *s, Assumptions *a) {
+  const Nest *nest = s->lanes->nest;
+  const Host *host = host_of(nest);
+  if (nest->by_products.count && !phases_find(nest, false).accumulations.count)
+    cut_row(s, size_of(host, HOST_BLOCK_ELEMENTS / s->lanes->count));
+  else
+    split_row(s, nest->unfinished.count ? nest->job->parts : size_of(host, 1));
+  if (s->residence != IN_SHARED_MEMORY) return s->residence == IN_PLACE;
+  int bytes = choose_stashed(s);
+  if (!bytes || !assume_row_fits(s, a, host->target.shared_bytes / bytes - 1)) return false;
+  if (weft_size_is_constant(s->share, &s->stashed_vectors))
+    s->stashed_vectors++;
+  else
+    s->stashed_vectors = host->target.shared_bytes / bytes;
+  return true;
+}
+
+bool schedule_rows(Schedule *s, Nest *nest, Assumptions *a, Residence residence) {
+  Host *host = a->host;
+  bool must_loop = a->trust == TRUST_NOTHING || nest->unfinished.count;
+  if (must_loop && residence != IN_PLACE) return false;
+  *s = start_schedule(lanes_along_row(nest, a));
+  s->residence = residence;
+  if (!host->target.is_gpu) return schedule_host_rows(s, a);
+  // A row of unknown length need not pay for a rest that it will rarely have.
+  if (!s->lanes->peeled)
+    s->is_ragged = !assume_multiple(a, nest->extent[VAR_COLUMN], s->lanes->count);
+  if (schedule_is_resident(s))
+    return nest->by_products.count ? keep_beside_by_products(s, a) : keep_in_registers(s, a);
+  s->is_online = true;
+  if (residence == IN_SHARED_MEMORY) return keep_in_shared_memory(s, a);
+  read_in_place(s, a->trust);
+  return true;
+}
