@@ -60,7 +60,7 @@ typedef struct {
 
 // A slice, with its axes in any order.
 static Window random_window(Writer *w, Memref whole) {
-  Slice part = random_slice(w, whole.contents.shape, false);
+  Slice part = random_slice(w, whole.contents.shape, 0);
   Window window = {whole};
   int64_t order[MAX_RANK] = {0, 1, 2, 3}, offset = 0;
   if (one_in(w, 3)) shuffle(w, order, part.shape.rank);
@@ -180,7 +180,7 @@ static Memref base_layout(Writer *w, Tensor tensor) {
     if (!same_type(memref.contents, tensor) || !memref.is_writable || one_in(w, 8)) continue;
     if (!memref.is_row_major && !is_static(tensor.shape)) continue;
     memref.contents = tensor;
-    return memref;
+    return retyped(w, memref);
   }
   return random_layout(w, tensor);
 }
@@ -194,9 +194,9 @@ static BaseView slice_view(Writer *w, Memref base, size_t index) {
   size_t axis = below(w, base.contents.shape.rank);
   int64_t size = base.contents.shape.sizes[axis].value, count = below(w, size) + 1;
   Size start = some_size(w, below(w, size - count + 1)), end = some_size(w, start.value + count);
-  const char *strides = is_static(base.contents.shape) ? strides_text(w, base) : "";
-  for (size_t i = 0; !is_static(base.contents.shape) && i < base.contents.shape.rank; i++)
-    strides = joined(w, strides, "?");
+  const char *strides = is_static(base.contents.shape)
+                            ? strides_text(w, base)
+                            : unknown_strides(w, base.contents.shape.rank);
   base.contents.shape.sizes[axis] = (Size){count, start.name || end.name ? hidden(w, count) : NULL};
   base.type = memref_type(w, base.contents, strides);
   return (BaseView){TEXT(w, "base %zu slice %zu from %s to %s", index, axis, size_text(w, start),

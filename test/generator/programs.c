@@ -17,10 +17,11 @@ typedef struct {
 typedef struct {
   size_t tensors, memrefs;
   Named previous;
+  const char *iteration;
 } Scope;
 
 static Scope open_scope(Writer *w) {
-  Scope scope = {w->tensors.count, w->memrefs.count, w->previous};
+  Scope scope = {w->tensors.count, w->memrefs.count, w->previous, w->iteration};
   w->previous = (Named){0};
   w->depth++;
   return scope;
@@ -30,6 +31,7 @@ static void close_scope(Writer *w, Scope scope) {
   w->tensors.count = scope.tensors;
   w->memrefs.count = scope.memrefs;
   w->previous = scope.previous;
+  w->iteration = scope.iteration;
   w->depth--;
 }
 
@@ -75,10 +77,11 @@ static Carried write_body(Writer *w, Carried carried) {
   if (w->budget > 0) write_statements(w, below(w, 2));
   for (size_t i = 0; i < carried.count; i++) {
     int64_t kind = below(w, 8);
+    // Only the name changes: the new sizes may be named by values of this block.
     if (kind == 0)
-      carried.items[i] = tensor_like(w, carried.items[i]);
+      carried.items[i].name = tensor_like(w, carried.items[i]).name;
     else if (kind > 1)
-      carried.items[i] = evolve(w, carried.items[i]);
+      carried.items[i].name = evolve(w, carried.items[i]).name;
   }
   if (w->budget > 0) write_statements(w, below(w, 2));
   while (w->futures.count > pending) write_wait(w);
@@ -150,10 +153,12 @@ static Scope open_loop_scope(Writer *w, const Carried *carried) {
 static Tensor write_for(Writer *w, Tensor tensor) {
   Carried carried = choose_carried(w, tensor);
   const char *trips = hidden(w, below(w, 4)), *inits = rename_carried(w, &carried, false);
+  const char *iteration = new_name(w);
   Statement statement = begin_op(w, carried.types, carried.count);
   line(w, "%sscf.for %s = %%zero to %s step %%one iter_args(%s) -> (%s) {", statement.left_side,
-       new_name(w), trips, inits, types_text(w, &carried));
+       iteration, trips, inits, types_text(w, &carried));
   Scope scope = open_loop_scope(w, &carried);
+  w->iteration = iteration;
   write_yield(w, "scf", carried);
   close_scope(w, scope);
   return end_region_op(w, &statement, &carried);
@@ -254,6 +259,8 @@ static const char *write_argument(Writer *w, Program *program, Element element, 
     if (w->hides_sizes && one_in(w, 3)) shape.sizes[i].name = TEXT(w, "%s_%zu", name, i);
   Memref memref = random_layout(w, (Tensor){name, element, shape});
   bool is_tensor = w->memrefs.count && memref.is_row_major && one_in(w, 6);
+  if (!memref.is_row_major && one_in(w, 3))
+    memref.type = memref_type(w, memref.contents, unknown_strides(w, shape.rank));
   const char *type = is_tensor ? TYPE(memref.contents) : memref.type;
 
   Input input = {shape.rank};

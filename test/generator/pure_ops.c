@@ -163,7 +163,11 @@ static Shape regrouped(Writer *w, Shape shape) {
   return with_axis(shape, axis + below(w, 2), (Size){2});
 }
 
-Slice random_slice(Writer *w, Shape whole, bool may_reverse) {
+static Size moving_start(Writer *w, int64_t bound) {
+  return combine(w, "remui", (Size){.name = w->iteration}, (Size){bound}, 0);
+}
+
+Slice random_slice(Writer *w, Shape whole, unsigned freedom) {
   Slice slice = {{whole.rank}, whole};
   for (size_t i = 0; i < whole.rank; i++) {
     int64_t size = whole.sizes[i].value, step = slice.steps[i] = 1;
@@ -171,9 +175,11 @@ Slice random_slice(Writer *w, Shape whole, bool may_reverse) {
     if (one_in(w, 4)) step = 2;
     int64_t count = one_in(w, 40) ? 0 : 1 + below(w, (size + step - 1) / step);
     int64_t span = count ? (count - 1) * step : 0, start = below(w, size - span);
-    bool reverses = may_reverse && one_in(w, 6);
+    bool reverses = freedom & MAY_REVERSE && one_in(w, 6);
+    bool moves = freedom & MAY_MOVE && w->iteration && !reverses && one_in(w, 2);
     slice.steps[i] = reverses ? -step : step;
-    slice.starts.sizes[i] = some_size(w, reverses ? start + span : start);
+    slice.starts.sizes[i] =
+        moves ? moving_start(w, size - span) : some_size(w, reverses ? start + span : start);
     slice.shape.sizes[i] = some_size(w, count);
   }
   return slice;
@@ -218,7 +224,7 @@ static Slice shifted(Writer *w, Slice part) {
 }
 
 Tensor write_update(Writer *w, Tensor tensor) {
-  Slice part = random_slice(w, tensor.shape, false);
+  Slice part = random_slice(w, tensor.shape, MAY_MOVE);
   Tensor source = {.element = tensor.element, part.shape};
   if (one_in(w, 4))
     source = tensor_like(w, source);
@@ -354,7 +360,7 @@ Tensor write_pure_op(Writer *w, Tensor tensor) {
   case 2: shuffle(w, order, tensor.shape.rank); return permute(w, tensor, order);
   case 3: return reshape(w, tensor, regrouped(w, tensor.shape));
   case 4:
-  case 5: return slice(w, tensor, random_slice(w, tensor.shape, true));
+  case 5: return slice(w, tensor, random_slice(w, tensor.shape, MAY_REVERSE | MAY_MOVE));
   case 6: return broadcast(w, tensor);
   case 7: return gather(w, tensor);
   case 8: return one_in(w, 2) ? concat(w, tensor) : pad(w, tensor);

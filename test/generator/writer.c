@@ -210,3 +210,9 @@ const char *memref_type(Writer *w, Tensor contents, const char *strides) {
   if (!strides || !contents.shape.rank) return TEXT(w, "memref<%s>", shape_text(w, contents));
   return TEXT(w, "memref<%s, strided<[%s]>>", shape_text(w, contents), strides);
 }
+
+const char *unknown_strides(Writer *w, size_t rank) {
+  const char *list = "";
+  while (rank--) list = joined(w, list, "?");
+  return list;
+}

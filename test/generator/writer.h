@@ -52,6 +52,7 @@ typedef struct Writer {
   WEFT_ARRAY(Memref) memrefs;
   WEFT_ARRAY(Tensor) futures; // with the future's name
   WEFT_ARRAY(Memref) reads;   // that were read from, in any scope
+  const char *iteration;      // the index of an scf.for, or NULL
   Named previous;             // the last op of this block
   WEFT_ARRAY(Tensor) stamps;
 } Writer;
@@ -101,6 +102,7 @@ const char *ints_text(Writer *w, const int64_t *ints, size_t count);
 const char *tensor_type(Writer *w, Tensor tensor);
 // `strides` is the text between the brackets, or NULL for no layout.
 const char *memref_type(Writer *w, Tensor contents, const char *strides);
+const char *unknown_strides(Writer *w, size_t rank);
 void shuffle(Writer *w, int64_t *order, size_t count);
 
 // Writes an op that gives a tensor like `like`, and brings that into scope.
@@ -115,7 +117,9 @@ typedef struct Slice {
   int64_t steps[MAX_RANK];
 } Slice;
 
-Slice random_slice(Writer *w, Shape whole, bool may_reverse);
+typedef enum { MAY_REVERSE = 1, MAY_MOVE = 2 } SliceFreedom;
+// One that may move starts elsewhere in each iteration, so the values of its starts mean nothing.
+Slice random_slice(Writer *w, Shape whole, unsigned freedom);
 // Some tensor of this type.
 Tensor tensor_like(Writer *w, Tensor like);
 // With the same type and only small integers.
