@@ -14,8 +14,8 @@ func.func @calls(%m: memref<4xf32>, %t: tensor<4xf32>, %a: tensor<4x6xf32>, %b: 
   // CHECK: hop.call ordered @copy(to = mut %{{.+}}, from = %{{.+}}) {weft.cost = 2.500000e+00 : f64} : (memref<4xf32>, tensor<4xf32>) -> ()
   hop.call ordered @copy(to = mut %m, from = %t) {weft.cost = 2.5} : (memref<4xf32>, tensor<4xf32>) -> ()
   //      CHECK: hop.auto_functionalized_v2 @many(all = base 0 alias,
-  // CHECK-SAME:   [base 0 slice 0 from 1 to %{{.+}}, base 1 view offset %{{.+}} sizes [3] strides [2]], low = none, none_at_all = [], k = %{{.+}})
-  // CHECK-SAME:   bases(%{{.+}}, %{{.+}} strides [1, 2]) {only_clone = array<i64: 1>} :
+  // CHECK-SAME:   [base 0 slice 0 from 1 to %{{[a-z0-9]+}}, base 1 view offset %{{[a-z0-9]+}} sizes [3] strides [2]], low = none, none_at_all = [], k = %{{[a-z0-9]+}})
+  // CHECK-SAME:   bases(%{{[a-z0-9]+}}, %{{[a-z0-9]+}} strides [1, 2]) {only_clone = array<i64: 1>} :
   %r:3 = hop.auto_functionalized_v2 @many(all = base 0 alias,
       "é x" = [base 0 slice 0 from 1 to %e, base 1 view offset %e sizes [3] strides [2]],
       low = none, none_at_all = [], k = %k) bases(%a, %b strides [1, 2]) {only_clone = array<i64: 1>}
