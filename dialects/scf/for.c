@@ -23,11 +23,13 @@ static void parse_for(WeftParser *p) {
   }
   WeftTypes carried = weft_parse_optional(p, "iter_args") ? parse_carried(p) : (WeftTypes){0};
   const WeftType *index = weft_parse_optional(p, ":") ? weft_parse_type(p) : weft_type_index(ctx);
-  for (unsigned field = LOWER; field <= STEP; field++)
-    weft_parser_add_operand_type(p, field, index);
   weft_parser_add_argument_type(p, index);
   weft_parser_add_argument_types(p, carried);
   weft_parse_region(p, 0);
+  // Only now, so that a wrong type is reported where mlir-opt reports it.
+  for (unsigned field = LOWER; field <= STEP; field++)
+    weft_parser_add_operand_type(p, field, index);
+  weft_parser_add_operand_types(p, INITS, carried);
   weft_parse_attr_dict(p);
 }
 

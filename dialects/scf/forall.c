@@ -44,7 +44,11 @@ static void parse_forall(WeftParser *p) {
       parse_bounds(p, field, rank);
     }
   }
-  if (weft_parse_optional(p, "shared_outs")) weft_parser_add_argument_types(p, parse_carried(p));
+  if (weft_parse_optional(p, "shared_outs")) {
+    WeftTypes types = parse_carried(p);
+    weft_parser_add_operand_types(p, WEFT_FOR_INITS, types);
+    weft_parser_add_argument_types(p, types);
+  }
   ensure_terminator(p, weft_parse_region(p, 0));
   weft_parse_attr_dict(p);
 }

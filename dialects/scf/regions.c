@@ -24,7 +24,6 @@ WeftTypes parse_carried(WeftParser *p) {
   if (types.count != count)
     weft_parser_fail(p, NULL, "the loop carries %zu values, but has %zu results", count,
                      types.count);
-  weft_parser_add_operand_types(p, WEFT_FOR_INITS, types);
   weft_parser_add_result_types(p, 0, types);
   return types;
 }

@@ -33,8 +33,8 @@ void print_result_list(WeftPrinter *p, const WeftOp *op);
 // A keyword, with a space on each side.
 void print_word(WeftPrinter *p, const char *word);
 
-// `(%a = %x) -> (types)`, for a loop's inits, arguments and results. The caller declares the types
-// of the arguments, after those of its indices.
+// `(%a = %x) -> (types)`, for a loop's inits, arguments and results. Returns the types, which the
+// caller has yet to give to the inits and the arguments.
 WeftTypes parse_carried(WeftParser *p);
 // The same after `keyword`, or nothing.
 void print_carried(WeftPrinter *p, const WeftOp *op, const char *keyword);

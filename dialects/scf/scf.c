@@ -45,7 +45,7 @@ static bool has_edges_in_block(const WeftBlock *block) {
 // Turns the region's blocks into blocks of the region around the op, and its yields into branches
 // to what follows it.
 static void inline_blocks(WeftRewriter *rw, WeftOp *op) {
-  WeftBuilder b = *weft_rewriter_before(rw, op);
+  WeftBuilder b = *rw->builder;
   WeftBlock *rest = weft_block_split(op);
   b.before = NULL;
   weft_cf_br(&b, weft_op_body(op, 0), (WeftValues){0});
@@ -62,6 +62,20 @@ static void inline_blocks(WeftRewriter *rw, WeftOp *op) {
   weft_rewriter_replace_all(rw, op, weft_block_arguments(rest));
 }
 
+// Inlines `first` and the like ops after it. Going from the last, no op is moved by more than one
+// split, and a dead op goes while it is still one: as blocks, its loops would stay.
+static void inline_all_blocks(WeftRewriter *rw, WeftOp *first) {
+  const WeftOp *stop = first->prev;
+  WEFT_FOR_OPS_REVERSE (op, first->block) {
+    if (op == stop) break;
+    weft_rewriter_before(rw, op);
+    if (weft_op_is_dead(op))
+      weft_rewriter_erase(rw, op);
+    else if (weft_op_is(op, &weft_scf_execute_region_op) && !weft_op_attr(op, NO_INLINE))
+      inline_blocks(rw, op);
+  }
+}
+
 static bool inline_region(WeftRewriter *rw, WeftOp *op) {
   WeftBlock *body = weft_op_body(op, 0);
   if (weft_op_attr(op, NO_INLINE)) return false;
@@ -73,11 +87,7 @@ static bool inline_region(WeftRewriter *rw, WeftOp *op) {
   const WeftOp *parent = weft_op_parent(op);
   bool takes_blocks = weft_op_is(parent, &weft_func_func_op) || weft_op_is(parent, weft_op_def(op));
   if (!takes_blocks || has_edges_in_block(op->block)) return false;
-  // All of the block's at once, from the last, so that no op is moved by more than one split.
-  WEFT_FOR_OPS_REVERSE (each, op->block)
-    if (weft_op_is(each, weft_op_def(op)) && !weft_op_attr(each, NO_INLINE) &&
-        (each == op || weft_op_body(each, 0)->next))
-      inline_blocks(rw, each);
+  inline_all_blocks(rw, op);
   return true;
 }
 

@@ -3,26 +3,42 @@
 import random
 import re
 
-from tools import FLOAT_WIDTHS, MLIR, WEFT, finish, float_bits, int_literal, start, transform
+from harness import (
+    FLOAT_WIDTHS,
+    MLIR,
+    WEFT,
+    finish,
+    float_bits,
+    int_literal,
+    start,
+    transform,
+    words,
+)
 
 INT_WIDTHS = {"i1": 1, "i5": 5, "i8": 8, "i32": 32, "i64": 64, "i65": 65, "i128": 128}
 # In the other formats, mlir-opt aborts on some results.
 FLOATS = ["f16", "bf16", "f32", "f64", "f80", "f128", "tf32", "f8E5M2", "f8E4M3FN", "f8E5M2FNUZ"]
 WIDTHS = INT_WIDTHS | FLOAT_WIDTHS | {"index": 64}
 
-INT_BINARY = """arith.addi arith.subi arith.muli arith.divsi arith.divui arith.ceildivsi
-    arith.ceildivui arith.floordivsi arith.remsi arith.remui arith.andi arith.ori arith.xori arith.shli
-    arith.shrsi arith.shrui arith.maxsi arith.maxui arith.minsi arith.minui math.ipowi""".split()
-FLOAT_BINARY = """arith.addf arith.subf arith.mulf arith.divf arith.remf arith.maximumf
-    arith.minimumf arith.maxnumf arith.minnumf math.copysign""".split()
-EXACT_UNARY = (
-    "arith.negf math.absf math.ceil math.floor math.round math.roundeven math.trunc".split()
+INT_BINARY = words(
+    "arith.addi arith.subi arith.muli arith.divsi arith.divui arith.ceildivsi arith.ceildivui "
+    "arith.floordivsi arith.remsi arith.remui arith.andi arith.ori arith.xori arith.shli "
+    "arith.shrsi arith.shrui arith.maxsi arith.maxui arith.minsi arith.minui math.ipowi"
+)
+FLOAT_BINARY = words(
+    "arith.addf arith.subf arith.mulf arith.divf arith.remf arith.maximumf arith.minimumf "
+    "arith.maxnumf arith.minnumf math.copysign"
+)
+EXACT_UNARY = words(
+    "arith.negf math.absf math.ceil math.floor math.round math.roundeven math.trunc"
 )
 # mlir-opt takes these from libm too, but for f32 from its single-precision functions.
-LIBM_UNARY = """acos acosh asin asinh atan atanh cos cosh erf erfc exp exp2 expm1 log log10 log1p log2
-    sin sinh sqrt tan tanh""".split()
-CMPI = "eq ne slt sle sgt sge ult ule ugt uge".split()
-CMPF = "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true".split()
+LIBM_UNARY = words(
+    "acos acosh asin asinh atan atanh cos cosh erf erfc exp exp2 expm1 log log10 log1p log2 sin "
+    "sinh sqrt tan tanh"
+)
+CMPI = words("eq ne slt sle sgt sge ult ule ugt uge")
+CMPF = words("false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true")
 
 
 def constant(rng: random.Random, type: str) -> str:

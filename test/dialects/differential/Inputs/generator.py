@@ -6,11 +6,13 @@ Operands are mostly recent values and neutral constants, so that folds and patte
 import random
 from collections.abc import Callable
 
+from harness import words
+
 WIDTHS = {"i1": 1, "i8": 8, "i32": 32, "i64": 64, "index": 64, "f16": 16, "f32": 32, "f64": 64}
 TYPES = list(WIDTHS)
 INTS, FLOATS = TYPES[:4], TYPES[5:]
-CMPI = "eq ne eq ne slt sle sgt sge ult ule ugt uge".split()
-CMPF = "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true".split()
+CMPI = words("eq ne eq ne slt sle sgt sge ult ule ugt uge")
+CMPF = words("false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true")
 
 RESULTS = 16  # of each function
 
@@ -104,16 +106,18 @@ class Generator:
         type, choice = self.any_type(), self.rng.choice
         left, right = self.pick(type), self.pick(type)
         if type in FLOATS:
-            binary = choice("addf subf mulf divf maximumf minimumf maxnumf minnumf".split())
+            binary = choice(
+                ["addf", "subf", "mulf", "divf", "maximumf", "minimumf", "maxnumf", "minnumf"]
+            )
             unary = choice(["arith.negf", "arith.negf", "math.absf", "math.floor"])
             text = choice([f"arith.{binary} {left}, {right}"] * 2 + [f"{unary} {left}"])
         elif type != "i1" and self.rng.random() < 0.2:
-            op = choice("divsi divui ceildivsi floordivsi remsi remui shli shrsi shrui".split())
+            op = choice(words("divsi divui ceildivsi floordivsi remsi remui shli shrsi shrui"))
             right = self.constant(type, 1, 3, 0 if op.startswith("sh") else 1)
             text = f"arith.{op} {left}, {right}"
         else:
             op = choice(
-                "addi subi addi subi muli andi ori xori xori maxsi minsi maxui minui".split()
+                words("addi subi addi subi muli andi ori xori xori maxsi minsi maxui minui")
             )
             text = f"arith.{op} {left}, {right}"
         self.define(type, f"{text} : {type}")

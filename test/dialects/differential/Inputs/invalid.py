@@ -6,13 +6,15 @@ from bisect import bisect
 from itertools import accumulate
 from pathlib import Path
 
-from tools import MARKER, MLIR, WEFT, finish, join, run, start, transform
+from harness import MARKER, MLIR, WEFT, finish, join, run, start, transform, words
 
 CRASH = (-1, "crash")
 TYPE = r"\b(?:(?:tensor|vector|memref)<[^<>]*>|[su]?i\d+\b(?!:)|b?f\d+\w*|index\b)"
-TYPES = """i1 i8 i32 i64 si32 index f16 f32 f64 tensor<4xi1> tensor<4xi32> tensor<?xi32> tensor<4xf32>
-    tensor<?xf32> tensor<5xf32> vector<4xi1> vector<4xi32> vector<4xf32> vector<[4]xf32>
-    memref<4xi32>""".split()
+TYPES = words(
+    "i1 i8 i32 i64 si32 index f16 f32 f64 tensor<4xi1> tensor<4xi32> tensor<?xi32> "
+    "tensor<4xf32> tensor<?xf32> tensor<5xf32> vector<4xi1> vector<4xi32> vector<4xf32> "
+    "vector<[4]xf32> memref<4xi32>"
+)
 
 
 def damage(rng: random.Random, text: str) -> str:

@@ -3,7 +3,7 @@
 import random
 import re
 
-from tools import FLOAT_WIDTHS, MLIR, WEFT, finish, float_bits, int_literal, start, transform
+from harness import FLOAT_WIDTHS, MLIR, WEFT, finish, float_bits, int_literal, start, transform
 
 
 def decimal(rng: random.Random) -> str:

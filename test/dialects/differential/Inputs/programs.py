@@ -5,7 +5,7 @@ import re
 import sys
 
 from generator import RESULTS, Generator
-from tools import MLIR, WEFT, finish, join, run, start, transform
+from harness import MLIR, WEFT, finish, join, run, start, transform
 
 GENERIC = "--mlir-print-op-generic"
 SIMPLIFY = ["--canonicalize", "--cse", GENERIC]

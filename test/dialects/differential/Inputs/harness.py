@@ -16,6 +16,10 @@ FLOAT_WIDTHS = {
 }
 
 
+def words(text: str) -> list[str]:
+    return text.split()
+
+
 def start(default_count: int) -> tuple[random.Random, int]:
     parser = argparse.ArgumentParser()
     parser.add_argument("--seed", type=int, default=1)
