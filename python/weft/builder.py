@@ -83,6 +83,7 @@ class Builder:
         self.lines: list[str] = []
         # What has been emitted and dominates the insertion point, under keys of its users' choice.
         self.known: dict[Any, Any] = {}
+        self.cost: float | None = None  # In microseconds, for the next op that asks.
         self._value_count = 0
         self._locations: dict[tuple[str, int], str] = {}
         self._location = ""
@@ -90,6 +91,12 @@ class Builder:
     def set_location(self, file: str, line: int) -> None:
         alias = self._locations.setdefault((file, line), f"#line{len(self._locations)}")
         self._location = f" loc({alias})"
+
+    def attributes(self, *own: str) -> str:
+        """The attribute dictionary of an op that does a node's work."""
+        if self.cost is not None:
+            own, self.cost = (*own, f"weft.cost = {self.cost:e}"), None
+        return f" {{{', '.join(own)}}}" if own else ""
 
     def fresh(self, type: str) -> Value:
         """A value that the caller will define."""

@@ -168,7 +168,8 @@ class Calls:
         ordered = ordered or any(isinstance(x, Opaque) for x in invocation.operands)
         result_types = [fetch.type for fetch in fetches.values()]
         signature = f"({', '.join(operand_types)}) -> ({', '.join(result_types)})"
-        text = f"hop.call {'ordered ' * ordered}{symbol}({arguments}) : {signature}"
+        callee = f"{'ordered ' * ordered}{symbol}"
+        text = f"hop.call {callee}({arguments}){self.builder.attributes()} : {signature}"
         return self.receive(fake, fetches, self.builder.values(text, result_types))
 
     def plan_fetches(self, invocation: Invocation, fake: Any, used: Any) -> dict[Any, Fetch]:

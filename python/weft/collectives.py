@@ -58,6 +58,7 @@ class Collectives:
 
     def start(self, text: str, operands: Sequence[Tensor], fakes: Sequence[Any]) -> list[Future]:
         futures = [Future(self.builder.fresh("").name, fake) for fake in fakes]
+        text += self.builder.attributes()
         self.builder.statement(f"coll.{text} : {types(operands)} -> {types(futures)}", futures)
         self.futures += futures
         return futures

@@ -26,7 +26,7 @@ def compile_graph(
     The result takes one list of inputs, which it empties, and returns a list of outputs.
     """
     options = options or Options()
-    translation = Translator(module).translate()
+    translation = Translator(module, options.cost).translate()
     executable = _C.Executable(
         text=translation.text,
         device=_device(translation.device),

@@ -95,6 +95,7 @@ class _Bases:
         result_types = [fetch.type for fetch in fetches.values()] + [x.type for x in self.tensors]
         signature = f"({', '.join([*operand_types, types(self.tensors)])})"
         text = f"hop.auto_functionalized_v2 ordered {symbol}({arguments}) bases({bases})"
+        text += builder.attributes()
         results = builder.values(
             f"{text} : {signature} -> ({', '.join(result_types)})", result_types
         )

@@ -79,7 +79,7 @@ def reduce(kind: str, x: Tensor, axes: Sequence[int]) -> Tensor:
     if kind in ("max", "min"):
         kind = "u" + kind if x.dtype in (torch.uint8, torch.bool) else kind
     dtype = torch.int64 if kind.startswith("arg") else x.dtype
-    text = f"nd.reduce {kind} {x} {list(axes)} : {x.type} -> "
+    text = f"nd.reduce {kind} {x} {list(axes)}{x.builder.attributes()} : {x.type} -> "
     return x.derive(text, without(x.shape, axes), dtype)
 
 
@@ -114,5 +114,6 @@ def scatter(kind: str, base: Tensor, indices: Sequence[Tensor | int], source: Te
 def matmul(a: Tensor, b: Tensor, bias: Tensor | None, tf32: bool) -> Tensor:
     operands = f"{a}, {b} bias {bias}" if bias else f"{a}, {b}"
     signature = types([a, b, bias] if bias else [a, b])
-    text = f"nd.matmul {operands}{' {tf32}' if tf32 else ''} : {signature} -> "
+    attributes = a.builder.attributes(*["tf32"] * tf32)
+    text = f"nd.matmul {operands}{attributes} : {signature} -> "
     return a.derive(text, (*a.shape[:-1], b.shape[-1]))

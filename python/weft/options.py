@@ -7,6 +7,8 @@ import os
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from torch import fx
+
 
 class Step(NamedTuple):
     """One thing that a compiled graph does when it runs."""
@@ -41,6 +43,8 @@ class Options:
     dump: str | os.PathLike[str] | None = None
     #: All ranks run this program at the same sizes, so collectives may be merged and reordered.
     spmd: bool = False
+    #: Overrides the scheduler's estimate for a node of the ATen graph: microseconds, or None.
+    cost: Callable[[fx.Node], float | None] | None = None
     #: Options of the passes, as for weft-opt: "schedule-overlap{...} fuse{...}".
     passes: str = ""
     #: Whether launches may be replayed as CUDA graphs.

@@ -15,7 +15,7 @@ import sympy
 import torch
 
 from . import sizes
-from .builder import ELEMENT_TYPES, Builder, Shape, Value, tensor_type
+from .builder import ELEMENT_TYPES, Builder, Shape, Value, names, tensor_type
 
 Operand: TypeAlias = "Tensor | bool | int | float | sympy.Basic"
 Method: TypeAlias = Callable[["Tensor", Operand], "Tensor"]
@@ -176,7 +176,7 @@ def align(operands: Sequence[Operand], shape: Shape = ()) -> list[Tensor]:
 
 def elementwise(op: str, *operands: Operand, dtype: torch.dtype | None = None) -> Tensor:
     first, *rest = align(operands)
-    text = f"{op} {', '.join([first.name, *[x.name for x in rest]])} : {first.type}"
+    text = f"{op} {names([first, *rest])}{first.builder.attributes()} : {first.type}"
     return Tensor(first.builder, first.builder.define(text), first.shape, dtype or first.dtype)
 
 

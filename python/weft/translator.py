@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -61,7 +61,10 @@ class Translator:
     """The value of a node is a Traced, an Opaque, a Future, a sympy expression, a Python constant,
     or a list or dict of those."""
 
-    def __init__(self, module: fx.GraphModule) -> None:
+    def __init__(
+        self, module: fx.GraphModule, cost: Callable[[fx.Node], float | None] | None = None
+    ) -> None:
+        self._cost = cost
         self.module = module
         self.device = nodes.device_of(module.graph)
         self.builder = Builder()
@@ -117,7 +120,8 @@ class Translator:
 
     def _input(self, position: int, node: fx.Node) -> Any:
         fake = traced_value(node)
-        if isinstance(fake, sizes.SYMBOLIC):
+        # The ragged size of a nested tensor is an object, although it passes for a SymInt.
+        if isinstance(fake, sizes.SYMBOLIC) and not isinstance(fake.node.hint, torch.SymInt):
             return self._scalar_argument(position, fake)
         if isinstance(fake, bool | int | float):
             return fake
@@ -182,6 +186,7 @@ class Translator:
 
     def _node(self, node: fx.Node, env: dict[fx.Node, Any]) -> Any:
         name = name_of(node.target)
+        self.builder.cost = self._cost(node) if self._cost else None
         if name == nodes.CONTROL_DEPS:  # Its operands may stay in flight.
             return control_deps(self, *fx.map_arg(node.args, env.__getitem__))
         if traced_value(node) is None and nodes.CONTROL_DEPS in (

@@ -6,6 +6,7 @@ import datetime
 import json
 import os
 import sys
+import tempfile
 import traceback
 from pathlib import Path
 
@@ -147,6 +148,46 @@ def ranks_with_different_graphs():
 
 
 @on(2)
+def only_one_rank_hits_the_cache():
+    with tempfile.TemporaryDirectory() as own:
+        for cache in (own, own if dist.get_rank() else ""):
+            torch.compiler.reset()
+            compiled = check(
+                mixed_collectives, torch.randn(6, 4), torch.randn(3, 4), cache_dir=cache
+            )
+    assert (compiled.reports[0].kernels_compiled == 0) == bool(dist.get_rank())
+
+
+@on(2)
+def costs_reach_the_scheduler():
+    def fn(x, a, b):
+        return (a @ a) * reduce(x) @ b, b @ b, a @ b
+
+    def cost(node):
+        return {"all_reduce.default": 1000, "mm.default": 100}.get(node.target.__name__)
+
+    (report,) = check(fn, *(torch.randn(8, 8) for _ in "xab"), cost=cost).reports
+    assert report.ir.count("weft.cost") == 5
+    kinds = [step.kind for step in report.steps]
+    assert kinds[kinds.index("collective") : kinds.index("wait")].count("matmul") == 3
+
+
+@on(2)
+def point_to_point():
+    peer = 1 - dist.get_rank()
+
+    def fn(x):
+        inbox = torch.empty_like(x)
+        names, tensors = ["isend", "irecv"], [x * 2, inbox]
+        return [
+            *map(c10d.wait_tensor, c10d.batch_p2p_ops(names, [peer] * 2, [0, 0], tensors, world()))
+        ][1] + 1
+
+    if hasattr(c10d, "batch_p2p_ops"):  # Not in torch 2.11.
+        assert_same(Compiled(fn), fn, (torch.randn(1 << 16),))
+
+
+@on(2)
 def dynamic_sizes():
     compiled = Compiled(lambda x: scatter(gather(x * 2).cumsum(0)), dynamic=True)
     for rows in (3, 8):
@@ -213,12 +254,20 @@ def train_traced(function, split, x, **options):
     return train(forward, list(stored.values()), x), forward
 
 
+def kernels_of(compiled):
+    """Names that collide are numbered in program order."""
+    return sorted(name.rstrip("_0123456789") for name in compiled.names("kernel"))
+
+
 def check_traced_training(function, split):
     x = torch.randn(2, 6, 16)
     want, _ = train_traced(function, split, x)
     ordered, compiled = train_traced(function, split, x, spmd=False)
     torch.testing.assert_close(ordered, want, rtol=1e-4, atol=1e-5)
     assert compiled.names("collective") and not compiled.names("call")
+    unordered, plain = train_traced(function, split, x, passes="schedule-overlap{reorder=false}")
+    torch.testing.assert_close(unordered, ordered, rtol=0, atol=0)
+    assert kernels_of(plain) == kernels_of(compiled)
     bucketed, _ = train_traced(function, split, x, spmd=True)
     torch.testing.assert_close(bucketed, want, rtol=1e-4, atol=1e-5)
     torch.testing.assert_close(

@@ -106,6 +106,17 @@ def test_complex_and_fp8_tensors_are_left_to_pytorch(randn):
     assert {f"aten::{name}" for name in calls} <= set(compiled.names("call"))
 
 
+def test_nested_tensors(randn):
+    def fn(x):
+        return F.linear(x, weight).relu()
+
+    x, weight = (
+        torch.nested.nested_tensor([randn(2, 4), randn(5, 4)], layout=torch.jagged),
+        randn(3, 4),
+    )
+    torch.testing.assert_close(Compiled(fn)(x).unbind(), fn(x).unbind())
+
+
 def test_cpu_scalars_mix_with_any_device(randn):
     def fn(x, scale):
         x[1:3] = 7

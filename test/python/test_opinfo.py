@@ -266,10 +266,18 @@ def handwritten_calls(device):
         (aten.fill.Tensor, n, x[0, 0] * 7),
         (aten.pow.Scalar, 1.5, n),
         (aten.remainder.Scalar_Tensor, -7, gain),
+        (aten.select_copy.int, x, 1, -2),
+        (aten.slice_copy.Tensor, x, 1, -5, 9, 2),
+        (aten.split_copy.Tensor, x, 4, 1),
+        (aten.squeeze_copy.dims, x[None, :, None], [0, 1, 2]),
+        (aten.true_divide.Tensor, n, gain),
         (aten.view.dtype, x, torch.int32),
         (aten.view.dtype, x, torch.uint8),
     ]
-    calls += [(getattr(aten, name).default, x) for name in ("alias", "lift_fresh_copy", "zero")]
+    calls += [
+        (getattr(aten, name).default, x)
+        for name in ["alias", "detach_copy", "lift_fresh_copy", "zero"]
+    ]
     with_number = "__lshift__ __rshift__ bitwise_and bitwise_or bitwise_xor floor_divide fmod le"
     ops = [getattr(aten, name).Scalar for name in f"{with_number} remainder rsub".split()]
     ops += [aten.bitwise_left_shift.Tensor_Scalar, aten.bitwise_right_shift.Tensor_Scalar]

@@ -30,6 +30,7 @@ def _empty(out: Result, *_: Any, **__: Any) -> Tensor:
 
 
 @rule("clone _to_copy lift_fresh lift_fresh_copy alias detach prims::convert_element_type")
+@rule("alias_copy detach_copy")
 def _same_values(out: Result, x: Tensor, *_: Any, **__: Any) -> Tensor:
     return x
 

@@ -240,7 +240,7 @@ _register(
         "sub.Tensor sub.Scalar": lambda a, b, alpha=1: a - scaled(b, alpha),
         "rsub.Tensor rsub.Scalar": lambda a, b, alpha=1: b - scaled(a, alpha),
         "mul.Tensor mul.Scalar": operator.mul,
-        "div.Tensor div.Scalar div.Tensor_mode div.Scalar_mode": _divide,
+        "div.Tensor div.Scalar div.Tensor_mode div.Scalar_mode true_divide.Tensor": _divide,
         "floor_divide floor_divide.Scalar": _floor_divide,
         "remainder.Tensor remainder.Scalar remainder.Scalar_Tensor": _remainder,
         "fmod.Tensor fmod.Scalar": Tensor.fmod,

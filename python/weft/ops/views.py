@@ -5,7 +5,8 @@ A view that has no rule here, such as diagonal or unfold, is read from memory by
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import sympy
@@ -16,19 +17,27 @@ from torch.utils._sympy.functions import Max, Min
 from .. import memory, nd
 from ..builder import Size
 from ..memory import Traced
-from ..rules import Result, axis_of, from_end, require, rule
+from ..rules import Result, Rule, axis_of, from_end, require, rule
 from ..sizes import bind, is_bound, plain, plain_shape, scalar
 from ..tensor import Tensor
 from .creation import filled
 
-rule("view _unsafe_view view_copy squeeze squeeze.dim squeeze.dims unsqueeze")(
+
+def _view_rule(overloads: str) -> Callable[[Rule], Rule]:
+    """Also registers the twins that copy, such as slice_copy.Tensor."""
+    twins = re.sub(r"(?<!\S)\w+", r"\g<0>_copy", overloads)
+    return rule(f"{overloads} {twins}")
+
+
+rule("_unsafe_view")(lambda out, x, size: x.reshape(out.shape))
+_view_rule("view squeeze squeeze.dim squeeze.dims unsqueeze")(
     lambda out, x, *_: x.reshape(out.shape)
 )
-rule("expand expand_copy")(lambda out, x, *_, **__: x)
-rule("permute")(lambda out, x, dims: nd.permute(x, [axis_of(dim, x.rank) for dim in dims]))
+_view_rule("expand")(lambda out, x, *_, **__: x)
+_view_rule("permute")(lambda out, x, dims: nd.permute(x, [axis_of(dim, x.rank) for dim in dims]))
 
 
-@rule("transpose.int t")
+@_view_rule("transpose.int t")
 def _transpose(out: Result, x: Tensor, dim0: int = 0, dim1: int = -1) -> Tensor:
     a, b = axis_of(dim0, x.rank), axis_of(dim1, x.rank)
     return x if a == b else nd.permute(x, [{a: b, b: a}.get(i, i) for i in range(x.rank)])
@@ -59,7 +68,7 @@ def _define_offset(out: Result, x: Traced, axis: int, first: Size) -> None:
             bind(x.builder, offset, scalar(x.builder, actual))
 
 
-@rule("slice.Tensor")
+@_view_rule("slice.Tensor")
 def _slice(
     out: Result, x: Traced, dim: int = 0, start: Any = None, end: Any = None, step: Size = 1
 ) -> Tensor:
@@ -87,7 +96,7 @@ def _slice_scatter(
     return nd.update(x, part.to(x.dtype), axis, _slice_start(start, x.shape[axis]), step)
 
 
-@rule("select.int")
+@_view_rule("select.int")
 def _select(out: Result, x: Traced, dim: int, index: Size) -> Tensor:
     axis = axis_of(dim, x.rank)
     position = from_end(index, x.shape[axis])
@@ -133,7 +142,7 @@ def _diagonal_scatter(
     )
 
 
-@rule("split.Tensor split_with_sizes split_with_sizes_copy")
+@_view_rule("split.Tensor split_with_sizes")
 def _split(outs: Sequence[Result], x: Tensor, sizes: Any, dim: int = 0) -> list[Tensor]:
     axis, parts = axis_of(dim, x.rank), []
     start: Size = 0
@@ -143,7 +152,7 @@ def _split(outs: Sequence[Result], x: Tensor, sizes: Any, dim: int = 0) -> list[
     return parts
 
 
-@rule("unbind.int")
+@_view_rule("unbind.int")
 def _unbind(outs: Sequence[Result], x: Tensor, dim: int = 0) -> list[Tensor]:
     return [nd.select(x, axis_of(dim, x.rank), i) for i in range(len(outs))]
 
