@@ -3,7 +3,7 @@
 static const LibrarySymbol entry_point = {"cuGetProcAddress_v2", 0};
 static const LibrarySpec driver_library = {
     "the CUDA driver", "libcuda.so.1",
-    "install an NVIDIA driver (r525 or later), or run on the CPU", &entry_point, 1};
+    "install an NVIDIA driver (r530 or later), or run on the CPU", &entry_point, 1};
 
 static const struct {
   const char *name;

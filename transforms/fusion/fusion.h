@@ -26,7 +26,10 @@ typedef enum {
   ROLE_IN_PLACE, // an update or scatter that stores into its base
 } Role;
 
-enum { MAX_LEAVES = 6 };
+enum {
+  MAX_LEAVES = 6,
+  MAX_SELECTED_PIECES = 4, // more are stored one by one, not chosen among for each element
+};
 
 // What it takes to compute one element again from values that are likely to be in memory.
 typedef struct {

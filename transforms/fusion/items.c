@@ -45,13 +45,24 @@ static bool is_computed(const Fusion *f, WeftValue *tensor) {
   return false;
 }
 
+// Each element would have to ask every update of the chain whether it covers it.
+static bool ends_long_overlay(const Fusion *f, const WeftOp *update) {
+  for (int i = 0; i < MAX_SELECTED_PIECES; i++) {
+    const Item *base = fusion_producer(f, weft_op_operand(update, 0));
+    if (!base || weft_op_def(base->op) != weft_op_def(update)) return false;
+    update = base->op;
+  }
+  return true;
+}
+
 static Role find_role(const Fusion *f, const WeftOp *op) {
   if (!is_tensor_op(op)) return ROLE_OUTSIDE;
   if (fusion_is_generator(op) || weft_nd_is_tensor_view(op)) return ROLE_VIEW;
   if (weft_kernel_is_shared_reduction(op)) return ROLE_REDUCE;
   if (weft_op_is(op, &weft_nd_scan_op)) return ROLE_SCAN;
   if (weft_op_is(op, &weft_nd_update_op) || weft_kernel_is_pointwise_scatter(op))
-    return is_computed(f, weft_op_operand(op, 0)) ? ROLE_MAP : ROLE_IN_PLACE;
+    return is_computed(f, weft_op_operand(op, 0)) && !ends_long_overlay(f, op) ? ROLE_MAP
+                                                                               : ROLE_IN_PLACE;
   if (weft_op_is(op, &weft_nd_scatter_op)) return ROLE_IN_PLACE;
   bool is_map = weft_scalar_code(op) || weft_op_is(op, &weft_nd_reduce_op) ||
                 weft_op_is(op, &weft_nd_concat_op) || weft_op_is(op, &weft_nd_pad_op) ||

@@ -10,7 +10,7 @@ enum {
   MAX_OPS_IN_ROOT = 200,
   MAX_DEPTH = 400,
   MAX_COPIES = 16,
-  MAX_SELECTED_PIECES = 4, // a longer concatenation stores its pieces one by one
+
   // Instructions that an element may cost if it is computed over and over: in each lane of a
   // vector, or once for all lanes, or in a kernel so small that its launch is what takes time.
   PER_LANE_ALLOWANCE = 8,

@@ -11,6 +11,7 @@ Kernel *kernel_create(Host *host, bool is_narrow) {
                 .index = weft_type_int(ctx, is_narrow ? 32 : 64),
                 .parameters = {host->arena},
                 .known = {host->arena},
+                .written = {host->arena},
                 .threads = one,
                 .cluster = one,
                 .shared_bytes = zero,
@@ -34,27 +35,30 @@ static WeftValue *add_parameter(Kernel *k, Parameter parameter, const WeftType *
   return weft_block_add_argument(k->body, type, k->b.loc);
 }
 
-static WeftValue *find_parameter(Kernel *k, Parameter parameter, const WeftType *type) {
+static WeftValue *find_parameter(Kernel *k, WeftMap *known, Parameter parameter,
+                                 const WeftType *type) {
   const void *key = parameter.value ? (const void *)parameter.value : parameter.size;
-  if (!weft_map_has(&k->known, key))
-    weft_map_put(&k->known, key, add_parameter(k, parameter, type));
-  return weft_map_get(&k->known, key);
+  if (!weft_map_has(known, key)) weft_map_put(known, key, add_parameter(k, parameter, type));
+  return weft_map_get(known, key);
 }
 
 WeftValue *code_pointer(Kernel *k, WeftValue *memref, bool is_written) {
-  WeftValue *pointer = find_parameter(k, (Parameter){memref}, weft_kernel_ptr_type(k->b.ctx));
+  WeftMap *known = is_written && !k->is_batch ? &k->written : &k->known;
+  WeftValue *pointer =
+      find_parameter(k, known, (Parameter){memref}, weft_kernel_ptr_type(k->b.ctx));
   k->parameters.items[pointer->index - 1].is_written |= is_written;
   return pointer;
 }
 
 WeftValue *code_scalar(Kernel *k, WeftValue *scalar) {
-  return find_parameter(k, (Parameter){scalar}, scalar->type);
+  return find_parameter(k, &k->known, (Parameter){scalar}, scalar->type);
 }
 
 WeftValue *code_size(Kernel *k, const WeftSize *size, const WeftType *type) {
   int64_t value;
   if (weft_size_is_constant(size, &value)) return code_int(k, type, value);
-  return code_cast(k, find_parameter(k, (Parameter){.size = size}, k->index), type, true);
+  return code_cast(k, find_parameter(k, &k->known, (Parameter){.size = size}, k->index), type,
+                   true);
 }
 
 WeftValue *code_opaque_size(Kernel *k, const WeftSize *size, const WeftType *type) {

@@ -25,6 +25,10 @@ typedef struct {
   const WeftType *index; // i32 or i64
   WEFT_ARRAY(Parameter) parameters;
   WeftMap known; // parameters and constants
+  // A memref is passed once to be read and once to be written, so that the code is the same in
+  // place or not. Only a batch is too short of parameters for that.
+  WeftMap written;
+  bool is_batch;
 
   const WeftSize *blocks, *threads, *cluster, *shared_bytes, *work;
   int max_threads, min_blocks;

@@ -7,6 +7,7 @@
 
 typedef struct {
   bool is_gpu;
+  int version;          // a GPU's compute capability
   int processors;       // a GPU's multiprocessors; on the host, how many tasks keep all cores busy
   int max_cluster;      // blocks; 1 if there are no clusters
   int64_t shared_bytes; // that one block may use

@@ -199,6 +199,7 @@ Kernel *kernel_batch(Kernels kernels) {
     insert_member(members, i, (Member){kernels.items[i], digest_kernel(kernels.items[i])});
 
   Kernel *batch = kernel_create(host, true);
+  batch->is_batch = true;
   batch->threads = members->kernel->threads;
   batch->max_threads = members->kernel->max_threads;
   batch->blocks = size_of(host, 0);

@@ -127,10 +127,15 @@ static void combine_by_swapping(Kernel *k, int kind, WeftValue *pointer, WeftVal
   k->b = outside;
 }
 
+static bool has_atomic_add(Target target, const WeftType *type) {
+  if (!weft_type_is_float(type)) return type->width >= 32;
+  return type->format != WEFT_FLOAT_BF16 || target.version >= 90;
+}
+
 static void combine_atomically(Kernel *k, int kind, Address at, WeftValue *value) {
   Scope branch = code_if(k, at.mask, NULL);
   WeftValue *pointer = code_advance(k, at.pointer, at.offset, weft_type_element_bytes(value->type));
-  if (kind == WEFT_REDUCE_SUM && (weft_type_is_float(value->type) || value->type->width >= 32))
+  if (kind == WEFT_REDUCE_SUM && has_atomic_add(k->host->target, value->type))
     WEFT_BUILD(&k->b, weft_kernel_atomic_add_op, .operands = WEFT_VALUES(pointer, value));
   else
     combine_by_swapping(k, kind, pointer, value);

@@ -11,21 +11,29 @@ typedef struct {
 
 enum { KERNELS, LAUNCHES };
 
+static Target gpu_target(int version) {
+  bool is_for_data_centers = version >= 90 && version < 110; // Hopper and Blackwell
+  return is_for_data_centers ? (Target){true, version, .processors = 132, .max_cluster = 16,
+                                        .shared_bytes = 224 << 10}
+                             : (Target){true, version, .processors = 108, .max_cluster = 1,
+                                        .shared_bytes = 96 << 10};
+}
+
 static WeftStatus find_target(const WeftPass *pass, const Options *options, Target *target) {
+  enum { OLDEST = 80, NEWEST = 999, MAX_PROCESSORS = 4096 };
   *target = (Target){.processors = 64, .max_cluster = 1, .shared_bytes = 256 << 10};
-  if (strcmp(options->target, "cpu")) {
+  if (strcmp(options->target, "cpu") != 0) {
     bool is_gpu = weft_string_starts_with(weft_string(options->target), "sm_");
     long version = is_gpu ? strtol(options->target + strlen("sm_"), NULL, 10) : 0;
-    if (version < 80)
+    if (version < OLDEST || version > NEWEST)
       return weft_error(pass->ctx, pass->op->loc,
                         "the target must be 'cpu', or 'sm_80' or later, not '%s'", options->target);
-    bool is_large = version >= 90 && version < 110; // Hopper and Blackwell for data centers
-    *target =
-        (Target){true, is_large ? 132 : 108, is_large ? 16 : 1, is_large ? 224 << 10 : 96 << 10};
+    *target = gpu_target((int)version);
   }
-  if (options->processors < 0 || options->processors > 4096)
-    return weft_error(pass->ctx, pass->op->loc, "'processors' must be from 0 to 4096");
-  if (options->processors) target->processors = WEFT_MAX(options->processors, 8);
+  if (options->processors < 0 || options->processors > MAX_PROCESSORS)
+    return weft_error(pass->ctx, pass->op->loc, "'processors' must be from 0 to %d",
+                      MAX_PROCESSORS);
+  if (options->processors) target->processors = (int)options->processors;
   return WEFT_OK;
 }
 

@@ -19,7 +19,7 @@ func.func @merged_axes(%x: tensor<30x50x70x8xbf16>) -> tensor<1500x560xbf16> {
 
 // -----
 
-// Equal kernels are one, and a tiny one needs no variants.
+// Equal kernels are one, in place or not, and a tiny one needs no variants.
 // CHECK-COUNT-1: kernel.func
 //   CHECK-LABEL: func.func @shared_code
 //     CHECK-NOT:   scf.if

@@ -46,6 +46,8 @@ def samples() -> Iterator[tuple[str, Program]]:
     p = Program()
     for name, workload in WORKLOADS.items():
         workload(p, 4096, 50257 if "softmax" in name else 12288, "bf16")
+    table, ids = p.input([9, 64], "bf16"), p.input([5, 64], "i64")
+    p.output(*(table.scatter(kind, 0, ids, table.gather(0, ids)) for kind in ("add", "max")))
     yield "main", p
 
 
@@ -85,7 +87,9 @@ class Generator:
         self.random = random.Random(seed)
         self.program = Program()
         self.elements = elements
-        self.dtype = self.random.choice(["i32", "i32", "i64", "i16", "i8", "f32", "bf16", "f64"])
+        self.dtype = self.random.choice(
+            ["i32", "i32", "i64", "i16", "i8", "f16", "bf16", "f32", "f64"]
+        )
         self.inputs: list[Tensor] = []
         self.values = [self.input(self.shape())]
 
@@ -197,6 +201,11 @@ class Generator:
         axes = self.axes(x)
         return x - x.spread(x.reduce(self.kind(), *axes), *axes)
 
+    def vote(self, x: Tensor, _: int) -> Tensor:
+        axes, kind = self.axes(x), self.random.choice(["and", "or", "max", "umin"])
+        votes = x.compare("one" if is_float(x.dtype) else "ne", 3).reduce(kind, *axes)
+        return x.spread(votes, *axes).select(x, self.partner(x))
+
     def argmax(self, x: Tensor, axis: int) -> Tensor:
         kind = self.random.choice(["argmax", "argmin"])
         return x.reduce(kind, axis).to(self.dtype) if known(x.shape[axis]) else x
@@ -224,7 +233,7 @@ class Generator:
     def generate(self) -> Program:
         steps = [self.elementwise] * 5 + [self.center, self.reduce, self.permute, self.reshape] * 2
         steps += [self.slice, self.update, self.concat, self.pad, self.iota]
-        steps += [self.argmax, self.scan, self.gather, self.scatter]
+        steps += [self.vote, self.argmax, self.scan, self.gather, self.scatter]
         for _ in range(self.random.randint(1, 9)):
             usable = [
                 value
