@@ -16,9 +16,9 @@ typedef WEFT_ARRAY(Kernel *) Kernels;
 
 // Launches the kernel at the host's builder. This and the others use up their kernels.
 void kernel_launch(Kernel *k);
-// One kernel whose blocks run those of all members, which have equal threads and no shared memory.
-// Members whose code is the same share it.
-Kernel *kernel_batch(Kernels members);
+// One kernel whose blocks run those of all the kernels, which have equal threads and no shared
+// memory. Those whose code is the same share it.
+Kernel *kernel_batch(Kernels kernels);
 void kernel_discard(Kernel *k);
 
 #endif
