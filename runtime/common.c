@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
-#include <time.h>
 
 WeftStatus prefix_error(WeftRunError *error, const char *format, ...) {
   WeftRunError prefix, cause = *error;
@@ -21,12 +20,6 @@ void *allocate_zeroed(size_t count, size_t size, WeftRunError *error) {
   void *memory = calloc(count ? count : 1, size);
   if (!memory) fail_out_of_memory(error);
   return memory;
-}
-
-double monotonic_seconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec + now.tv_nsec * 1e-9;
 }
 
 WeftStatus load_library(const LibrarySpec *spec, const char *path, void *table,

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <weft/runtime/value.h>
+#include <weft/support/clock.h>
 
 // Puts "<text>: " before the message and returns WEFT_FAILED.
 WeftStatus prefix_error(WeftRunError *error, const char *format, ...) WEFT_PRINTF(2, 3);
@@ -13,11 +14,9 @@ WeftStatus fail_out_of_memory(WeftRunError *error);
 // calloc that reports failure, and never takes an empty request for one.
 void *allocate_zeroed(size_t count, size_t size, WeftRunError *error);
 
-double monotonic_seconds(void);
-
 // Time-outs of 0 never pass.
 static inline bool has_timed_out(double start, double timeout) {
-  return timeout > 0 && monotonic_seconds() - start > timeout;
+  return timeout > 0 && weft_monotonic_seconds() - start > timeout;
 }
 
 static inline bool dtypes_equal(DLDataType a, DLDataType b) {

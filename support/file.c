@@ -105,15 +105,16 @@ WeftStatus weft_output_open(WeftOutput *output, const char *path) {
   return WEFT_FAILED;
 }
 
-static bool close_stream(WeftOutput *output) {
+WeftStatus weft_output_close(WeftOutput *output) {
   FILE *stream = output->stream;
+  if (!stream) return WEFT_OK;
   output->stream = NULL;
   bool written = !ferror(stream);
-  return (stream == stdout ? fflush(stream) : fclose(stream)) == 0 && written;
+  return (stream == stdout ? fflush(stream) : fclose(stream)) == 0 && written ? WEFT_OK : WEFT_FAILED;
 }
 
 WeftStatus weft_output_commit(WeftOutput *output) {
-  bool done = close_stream(output);
+  bool done = weft_output_close(output) == WEFT_OK;
   if (done && output->temporary) done = rename(output->temporary, output->path) == 0;
   weft_output_discard(output);
   return done ? WEFT_OK : WEFT_FAILED;
@@ -121,7 +122,7 @@ WeftStatus weft_output_commit(WeftOutput *output) {
 
 void weft_output_discard(WeftOutput *output) {
   int error = errno;
-  if (output->stream) close_stream(output);
+  weft_output_close(output);
   if (output->temporary) unlink(output->temporary);
   free(output->temporary);
   free(output->path);

@@ -7,7 +7,7 @@
 #include "kernels/store.h"
 
 #include <stdlib.h>
-#include <time.h>
+#include <weft/support/clock.h>
 #include <weft/dialect/coll.h>
 #include <weft/registry.h>
 
@@ -26,12 +26,6 @@ typedef struct {
   WeftExecutable *executable;
   WeftPlan *plan; // until the program takes it over
 } Compilation;
-
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec + 1e-9 * time.tv_nsec;
-}
 
 static WeftStatus open_store(Compilation *c) {
   WeftDevice *device = c->options->load.device;
@@ -99,22 +93,22 @@ static WeftStatus compile(void *data) {
   WEFT_TRY(open_store(c));
   WEFT_TRY(check_module(c));
 
-  double passes_at = now();
+  double passes_at = weft_monotonic_seconds();
   const WeftOp *entry = run_pipeline(c->module, store->target, &c->options->pipeline);
   if (!entry) return WEFT_FAILED;
-  summary->pass_seconds = now() - passes_at;
+  summary->pass_seconds = weft_monotonic_seconds() - passes_at;
 
   Emitted emitted;
   WEFT_TRY(emit_plan(entry, store->target, c->plan, store->arena, &emitted));
   summary->steps = emitted.steps;
   WEFT_TRY(dump_plan(c));
 
-  double kernels_at = now();
+  double kernels_at = weft_monotonic_seconds();
   WEFT_TRY(store_provide(store, emitted.kernels, c->plan, summary));
   WEFT_TRY(load_program(c, entry));
-  summary->kernel_seconds = now() - kernels_at;
+  summary->kernel_seconds = weft_monotonic_seconds() - kernels_at;
 
-  summary->total_seconds = now() - c->started_at;
+  summary->total_seconds = weft_monotonic_seconds() - c->started_at;
   finish_summary(store->arena, summary);
   return dump_text(c->ctx, c->options->pipeline.dump_dir, "summary.txt",
                    weft_string(summary->text));
@@ -134,7 +128,7 @@ static WeftExecutable *compile_since(double started_at, WeftOp *module,
 }
 
 WeftExecutable *weft_compile_module(WeftOp *module, const WeftCompileOptions *options) {
-  return compile_since(now(), module, options);
+  return compile_since(weft_monotonic_seconds(), module, options);
 }
 
 typedef struct {
@@ -157,7 +151,7 @@ static WeftStatus parse_source(void *data) {
 
 WeftExecutable *weft_compile_text(WeftString text, const char *file,
                                   const WeftCompileOptions *options, char **errors) {
-  double started_at = now();
+  double started_at = weft_monotonic_seconds();
   *errors = NULL;
   Source source = {weft_context_create(), text, file, options};
   if (!source.ctx) return NULL;

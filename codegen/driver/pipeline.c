@@ -100,14 +100,16 @@ static WeftStatus gather_pass_options(Driver *d) {
 
 // The entry function
 
-static WeftOp *find_entry(const Driver *d) {
-  const char *name = d->options->entry;
-  if (!name) return weft_func_find_entry(d->module);
-  WeftOp *entry = weft_symbol_lookup_in(d->module, weft_attr_cstring(d->ctx, name));
+WeftOp *weft_pipeline_entry(const WeftOp *module, const WeftPipelineOptions *options) {
+  if (!options->entry) return weft_func_find_entry(module);
+  WeftContext *ctx = weft_op_context(module);
+  WeftOp *entry = weft_symbol_lookup_in(module, weft_attr_cstring(ctx, options->entry));
   if (weft_op_is(entry, &weft_func_func_op) && weft_func_body(entry)) return entry;
-  weft_error(d->ctx, d->module->loc, "there is no function @%s with a body", name);
+  weft_error(ctx, module->loc, "there is no function @%s with a body", options->entry);
   return NULL;
 }
+
+static WeftOp *find_entry(const Driver *d) { return weft_pipeline_entry(d->module, d->options); }
 
 // What is private and unused is dropped rather than compiled.
 static void hide_all_but(const Driver *d, const WeftOp *entry) {

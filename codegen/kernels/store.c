@@ -1,5 +1,6 @@
 #include "kernels/store.h"
 
+#include "driver/text.h"
 #include "kernels/identity.h"
 #include "llvm/backend.h"
 
@@ -16,6 +17,8 @@ typedef struct {
   WeftKernelCode code;
 } Unit;
 
+static void free_cubin(char *cubin) { free(cubin); }
+
 // On a GPU this takes the driver's compiler too, so that the cache spares it as well.
 static WeftStatus compile(const Unit *unit, const WeftOp *func, WeftArena *arena,
                           WeftString *image) {
@@ -29,8 +32,7 @@ static WeftStatus compile(const Unit *unit, const WeftOp *func, WeftArena *arena
   WeftRunError error;
   if (weft_device_assemble(store->device, image->data, &cubin, &size, &error) != WEFT_OK)
     return weft_op_error(func, "cannot be assembled: %s", error.message);
-  *image = weft_string_copy(arena, (WeftString){cubin, size});
-  free(cubin);
+  *image = move_to_arena(arena, (WeftString){cubin, size}, free_cubin);
   return WEFT_OK;
 }
 

@@ -1,6 +1,8 @@
 // The processor that this process runs on. A kernel is a WeftHostKernel: a loop over blocks.
 #include "llvm/host.h"
 
+#include "driver/text.h"
+
 #include <gnu/libc-version.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm/Config/llvm-config.h>
@@ -105,6 +107,18 @@ static bool bypasses_caches(const Build *b, const Access *access) {
          access->alignment >= WEFT_MIN(bytes, b->target->vector_bytes);
 }
 
+// With AVX-512, LLVM 22 turns a truncation and a store whose mask it knows to have one lane into a
+// scalar store of the wider type. So it must not know the mask.
+static LLVMValueRef store_mask(const Build *b, const Access *access) {
+  LLVMValueRef mask = lane_mask(b, access);
+  if (b->target->vector_abi != 'e' || is_scattered(access)) return mask;
+  LLVMTypeRef i32 = int_type(b, 32);
+  Values one = VALUES(const_int(b, i32, 1));
+  LLVMValueRef hide = inline_assembly(signature_for(b, i32, one), "", "=r,0", false);
+  LLVMValueRef unknown = LLVMBuildIsNotNull(b->ir, build_call(b, hide, one), "");
+  return LLVMBuildAnd(b->ir, mask, build_splat(b, unknown, lane_count(access->type)), "");
+}
+
 static void store(const Build *b, const Access *access, LLVMValueRef value) {
   LLVMValueRef address = access_address(b, access);
   if (!access->mask && !is_scattered(access)) {
@@ -117,7 +131,7 @@ static void store(const Build *b, const Access *access, LLVMValueRef value) {
   }
   if (!is_vector(access->type)) value = build_splat(b, value, 1);
   masked(b, is_scattered(access) ? "llvm.masked.scatter" : "llvm.masked.store", access,
-         VALUES(value, address, lane_mask(b, access)), 1);
+         VALUES(value, address, store_mask(b, access)), 1);
 }
 
 static const TargetHooks HOOKS = {
@@ -130,9 +144,7 @@ static const TargetHooks HOOKS = {
 };
 
 static const char *take_message(WeftArena *arena, char *message) {
-  const char *copy = weft_string_copy(arena, weft_string(message)).data;
-  LLVMDisposeMessage(message);
-  return copy;
+  return move_to_arena(arena, weft_string(message), LLVMDisposeMessage).data;
 }
 
 static void choose_vectors(Target *target, WeftArena *arena) {

@@ -1,8 +1,9 @@
-// Finds the memory that a function writes, and that its own kernels and libraries touch, by
-// following each access back to where its memref may have come from.
+// Finds the memory that a function writes, touches and exposes, by following each access back to
+// where its memref may have come from.
 #include "plan/emitter.h"
 
 #include <weft/dialect/coll.h>
+#include <weft/dialect/func.h>
 #include <weft/dialect/hop.h>
 #include <weft/dialect/kernel.h>
 #include <weft/dialect/nd.h>
@@ -34,18 +35,27 @@ static bool touches_operands(const WeftOp *op) {
          weft_op_is(op, &weft_nd_item_op) || weft_coll_is_start(op);
 }
 
+static bool exposes_operands(const WeftOp *op) {
+  return weft_op_is(op, &weft_func_return_op) || weft_op_is(op, &weft_hop_call_op) ||
+         weft_coll_is_start(op);
+}
+
+static void mark_operands(WeftMap *set, Worklist *pending, const WeftOp *op) {
+  WEFT_FOR_EACH (use, weft_op_operands(op)) mark(set, pending, use->value);
+}
+
 Accesses find_accesses(WeftArena *arena, const WeftOp *function) {
-  Accesses accesses = {{arena}, {arena}};
+  Accesses accesses = {{arena}, {arena}, {arena}};
   Worklist pending = {arena};
   WEFT_FOR_NESTED_OPS (op, function) {
+    if (exposes_operands(op)) mark_operands(&accesses.exposed, &pending, op);
     bool touches = touches_operands(op);
     if (!touches && !weft_op_is(op, &weft_hop_call_op)) continue;
     WeftEffects effects = weft_op_effects(arena, op);
     WEFT_FOR_EACH (effect, effects)
       if (effect->value && effect->kinds & WEFT_WRITE)
         mark(&accesses.written, &pending, effect->value);
-    if (!touches) continue;
-    WEFT_FOR_EACH (use, weft_op_operands(op)) mark(&accesses.touched, &pending, use->value);
+    if (touches) mark_operands(&accesses.touched, &pending, op);
   }
   return accesses;
 }

@@ -6,7 +6,7 @@
 #include <weft/dialect/hop.h>
 #include <weft/dialect/nd.h>
 
-DLDataType dtype_of(const WeftType *element) {
+DLDataType weft_dtype_of(const WeftType *element) {
   if (weft_type_is_i1(element)) return (DLDataType){WEFT_DL_BOOL, 8, 1};
   if (!weft_type_is_float(element)) return (DLDataType){kDLInt, element->width, 1};
   return (DLDataType){element->format == WEFT_FLOAT_BF16 ? kDLBfloat : kDLFloat, element->width, 1};
@@ -36,7 +36,7 @@ static WeftPlanPattern pattern_for(Emitter *e, const WeftValue *value) {
   if (!weft_type_is_memref(type)) return (WeftPlanPattern){kind_of(type)};
   return (WeftPlanPattern){
       .kind = kind_of(value->type),
-      .dtype = dtype_of(type->element),
+      .dtype = weft_dtype_of(type->element),
       .rank = weft_type_rank(type),
       .sizes = expected_regs(e, weft_type_shape(type)),
       .strides = type->shaped.layout ? expected_regs(e, static_strides(e->scratch, type)) : NULL,

@@ -23,7 +23,7 @@ static Binding new_variable(Emitter *e, const WeftType *type) {
   const WeftType *memref = weft_coll_payload(type);
   variable.tensor = (WeftPlanTensor){
       .place = {weft_plan_slot(e->plan), weft_plan_variable(e->plan)},
-      .dtype = dtype_of(memref->element),
+      .dtype = weft_dtype_of(memref->element),
       .rank = weft_type_rank(memref),
       .sizes = variables_unless_known(e, weft_type_shape(memref)),
       .strides = variables_unless_known(e, static_strides(e->scratch, memref)),

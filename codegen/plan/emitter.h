@@ -16,9 +16,10 @@ typedef struct {
   size_t count;
 } Bindings;
 
-// Which of the memory that enters the plan, as an argument or from a call, the plan itself uses.
+// Sets of memrefs: those that are written, those that the plan's own steps use, and those that the
+// embedder gets to see.
 typedef struct {
-  WeftMap written, touched; // sets of values
+  WeftMap written, touched, exposed;
 } Accesses;
 
 typedef struct {
@@ -76,7 +77,6 @@ void release_early(Emitter *e, WeftSlot slot);
 
 // boundary.c: values that enter and leave the plan
 
-DLDataType dtype_of(const WeftType *element);
 WeftRunKind kind_of(const WeftType *type);
 // Whether a plan can hold a value of this type.
 bool is_plannable(const WeftType *type);

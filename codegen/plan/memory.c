@@ -11,7 +11,7 @@ WeftInts static_strides(WeftArena *arena, const WeftType *memref) {
 
 static WeftPlanTensor layout_for(const WeftType *memref, const WeftReg *sizes,
                                  const WeftReg *strides) {
-  return (WeftPlanTensor){.dtype = dtype_of(memref->element),
+  return (WeftPlanTensor){.dtype = weft_dtype_of(memref->element),
                           .rank = weft_type_rank(memref),
                           .sizes = sizes,
                           .strides = strides};
@@ -26,7 +26,9 @@ static WeftPlanTensor stated_layout(Emitter *e, const WeftOp *op) {
 
 WeftStatus emit_alloc(Emitter *e, const WeftOp *op) {
   WeftPlanTensor tensor = stated_layout(e, op);
-  tensor.place.slot = weft_plan_allocate_tensor(e->plan, &tensor);
+  tensor.place.slot = weft_map_has(&e->accesses.exposed, weft_op_result(op, 0))
+                          ? weft_plan_allocate_tensor(e->plan, &tensor)
+                          : weft_plan_allocate_temporary(e->plan, &tensor);
   bind_owned(e, weft_op_result(op, 0), (Binding){.tensor = tensor});
   return WEFT_OK;
 }

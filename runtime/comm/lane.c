@@ -49,13 +49,6 @@ void lane_destroy(Lane *lane) {
   free(lane);
 }
 
-WeftStatus lane_fork(Lane *lane, void **stream, WeftRunError *error) {
-  WeftDevice *device = lane->device;
-  WEFT_TRY(device->ops->record_event(device, lane->fork, *stream, error));
-  *stream = lane->stream;
-  return device->gpu->wait_event(device, lane->fork, lane->stream, error);
-}
-
 // Finds the first flight that has not ended, and recycles those at the front that nobody needs.
 static WeftStatus advance(Lane *lane, Flight **running, WeftRunError *error) {
   WeftDevice *device = lane->device;
@@ -84,6 +77,27 @@ static WeftStatus add_spare_flight(Lane *lane, WeftRunError *error) {
   return WEFT_OK;
 }
 
+static WeftStatus reserve_flight(Lane *lane, WeftRunError *error) {
+  // No event may be queried during a capture.
+  Flight *running;
+  if (!lane->spare && !lane->device->gpu->is_capturing(lane->device, lane->stream))
+    WEFT_TRY(advance(lane, &running, error));
+  return lane->spare ? WEFT_OK : add_spare_flight(lane, error);
+}
+
+// A job that is under way must get its future, or its memory would be released too soon. So all
+// that the future needs is taken here.
+WeftStatus lane_fork(Lane *lane, void **stream, WeftRunError *error) {
+  WeftDevice *device = lane->device;
+  WEFT_TRY(device->ops->record_event(device, lane->fork, *stream, error));
+  *stream = lane->stream;
+  WEFT_TRY(device->gpu->wait_event(device, lane->fork, lane->stream, error));
+  pthread_mutex_lock(&lane->lock);
+  WeftStatus status = reserve_flight(lane, error);
+  pthread_mutex_unlock(&lane->lock);
+  return status;
+}
+
 static WeftStatus wait_for_flight(void *state, void *stream, WeftRunError *error) {
   Flight *flight = state;
   Lane *lane = flight->lane;
@@ -99,12 +113,9 @@ static WeftStatus wait_for_flight(void *state, void *stream, WeftRunError *error
 static WeftStatus add_flight(Lane *lane, const char *label, WeftFuture *future,
                              WeftRunError *error) {
   WeftDevice *device = lane->device;
-  // No event may be queried during a capture, and one that is recorded there never may.
+  // An event that is recorded during a capture may never be queried.
   bool captured = device->gpu->is_capturing(device, lane->stream);
-  Flight *flight;
-  if (!lane->spare && !captured) WEFT_TRY(advance(lane, &flight, error));
-  if (!lane->spare) WEFT_TRY(add_spare_flight(lane, error));
-  flight = lane->spare;
+  Flight *flight = lane->spare;
   WEFT_TRY(device->ops->record_event(device, flight->end, lane->stream, error));
   lane->spare = flight->next;
   *flight = (Flight){lane, flight->end, .ended = captured};
@@ -126,7 +137,7 @@ WeftStatus lane_find_oldest_job(Lane *lane, LaneJob *job, WeftRunError *error) {
   Flight *running;
   pthread_mutex_lock(&lane->lock);
   WeftStatus status = advance(lane, &running, error);
-  if (running && !running->job.since) running->job.since = monotonic_seconds();
+  if (running && !running->job.since) running->job.since = weft_monotonic_seconds();
   *job = running ? running->job : (LaneJob){0};
   pthread_mutex_unlock(&lane->lock);
   return status;

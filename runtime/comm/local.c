@@ -123,7 +123,7 @@ static WeftStatus simulate(Local *local, const WeftTransfer *transfers, size_t c
   for (size_t i = 0; i < count; i++)
     seconds += wire_bytes(&transfers[i], local->link.size) / local->link.bytes_per_second;
   if (!local->lane) {
-    double now = monotonic_seconds();
+    double now = weft_monotonic_seconds();
     local->busy_until = WEFT_MAX(local->busy_until, now) + seconds;
     *future = (WeftFuture){sleep_until, (void *)(intptr_t)(local->busy_until * 1e9)};
     return deliver(local, transfers, count, label, stream, error);

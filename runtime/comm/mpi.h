@@ -10,7 +10,7 @@
 #define MPI_FUNCTIONS(X)                                                                           \
   X(Initialized) X(Init_thread) X(Finalize) X(Error_string) X(Comm_dup) X(Comm_split) X(Comm_free) \
   X(Comm_rank) X(Comm_size) X(Comm_set_errhandler) X(Test) X(Iallreduce) X(Iallgather)             \
-  X(Ireduce_scatter_block) X(Ialltoallv) X(Ibcast) X(Isend) X(Irecv)
+  X(Ireduce_scatter_block) X(Ialltoallv) X(Ibcast) X(Isend) X(Irecv) X(Get_count)
 
 // Open MPI's predefined handles are the addresses of its symbols ompi_mpi_*.
 #define MPI_HANDLES(X)                                                                             \

@@ -10,7 +10,7 @@ typedef struct {
   MPI_Request request;
   Buffers buffers;
   void *scratch; // the widened elements, or all_to_all's counts and offsets
-  bool reduces;
+  bool reduces, receives;
   int divisor;
 } Pending;
 
@@ -64,6 +64,7 @@ static WeftStatus prepare(const Mpi *mpi, const WeftTransfer *transfer, const ch
     return weft_run_fail(error, "%s: cannot move %s through MPI", label,
                          weft_dtype_name(buffers.dtype).text);
   pending->reduces = is_reduction(transfer);
+  pending->receives = transfer->kind == WEFT_RECV;
   if (pending->reduces && !find_operation(mpi->session, transfer))
     return fail_unsupported_reduction("MPI", transfer, label, error);
   if (pending->reduces)
@@ -146,16 +147,30 @@ static void finish_reduction(const Pending *pending) {
   narrow_elements(buffers->dtype, buffers->out, 1, pending->scratch, buffers->out_count);
 }
 
+// MPI accepts a message that is too short, which would leave the rest of the output undefined.
+static WeftStatus check_receipt(const Work *work, const Buffers *buffers, const MPI_Status *receipt,
+                                WeftRunError *error) {
+  int count;
+  work->session->Get_count(receipt, opaque_type(work->session, buffers->element_bytes), &count);
+  if (count == buffers->out_count) return WEFT_OK;
+  weft_run_fail(error, "%s: rank %d sent fewer than the %d elements that this one receives",
+                work->label, receipt->MPI_SOURCE, (int)buffers->out_count);
+  return mpi_break(work->session, error);
+}
+
 static WeftStatus complete(Work *work, WeftRunError *error) {
   MpiSession *session = work->session;
   if (session->broken) return weft_run_fail(error, "%s", session->breakage.message);
-  double start = monotonic_seconds();
+  double start = weft_monotonic_seconds();
   for (size_t i = 0; i < work->count;) {
+    Pending *pending = &work->pending[i];
     int done;
-    int code = session->Test(&work->pending[i].request, &done, MPI_STATUS_IGNORE);
-    WEFT_TRY(mpi_check(session, code, work->label, error));
+    MPI_Status receipt;
+    WEFT_TRY(
+        mpi_check(session, session->Test(&pending->request, &done, &receipt), work->label, error));
     if (done) {
-      if (work->pending[i].reduces) finish_reduction(&work->pending[i]);
+      if (pending->receives) WEFT_TRY(check_receipt(work, &pending->buffers, &receipt, error));
+      if (pending->reduces) finish_reduction(pending);
       i++;
     } else if (has_timed_out(start, session->timeout)) {
       fail_timed_out(work->label, session->timeout, error);

@@ -55,7 +55,7 @@ static WeftStatus fail_call(Nccl *nccl, ncclResult_t result, const char *label,
 // A non-blocking communicator may still be at the call that returned `result`.
 static WeftStatus complete_call(Nccl *nccl, ncclResult_t result, const char *label,
                                 WeftRunError *error) {
-  double start = result == ncclInProgress ? monotonic_seconds() : 0;
+  double start = result == ncclInProgress ? weft_monotonic_seconds() : 0;
   while (result == ncclInProgress) {
     if (has_timed_out(start, nccl->timeout)) {
       fail_timed_out(label, nccl->timeout, error);

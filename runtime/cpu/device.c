@@ -86,7 +86,7 @@ static void destroy_event(WEFT_UNUSED WeftDevice *device, DeviceEvent *event) { 
 
 static WeftStatus record_event(WEFT_UNUSED WeftDevice *device, DeviceEvent *event,
                                WEFT_UNUSED void *stream, WEFT_UNUSED WeftRunError *error) {
-  event->seconds = monotonic_seconds();
+  event->seconds = weft_monotonic_seconds();
   return WEFT_OK;
 }
 

@@ -26,9 +26,16 @@ static void *allocate(WeftDevice *device, size_t bytes) {
   return result == CUDA_SUCCESS ? (void *)memory : NULL;
 }
 
+static void drain(WeftDevice *device) {
+  CudaDevice *cuda = (CudaDevice *)device;
+  pthread_rwlock_wrlock(&cuda->capture_lock);
+  cuda->cu.CtxSynchronize();
+  pthread_rwlock_unlock(&cuda->capture_lock);
+}
+
 // cuMemFree does not promise to wait for the work that still uses the memory.
 static void free_memory(WeftDevice *device, void *memory) {
-  driver_of(device)->CtxSynchronize();
+  drain(device);
   driver_of(device)->MemFree((CUdeviceptr)memory);
 }
 
@@ -56,13 +63,14 @@ static StreamWorkspace **find_workspace(CudaDevice *cuda, CUstream stream) {
 static WeftStatus add_workspace(CudaDevice *cuda, CUstream stream, StreamWorkspace **link,
                                 WeftRunError *error) {
   size_t bytes = cuda->base.info.compute_capability >= 90 ? 32 << 20 : 4 << 20; // as NVIDIA advises
-  void *data = allocate(&cuda->base, bytes);
-  if (!data) return weft_run_fail(error, "out of GPU memory for cuBLASLt's workspace");
-  if (!(*link = allocate_zeroed(1, sizeof **link, error))) {
-    free_memory(&cuda->base, data);
-    return WEFT_FAILED;
+  StreamWorkspace *entry = allocate_zeroed(1, sizeof *entry, error);
+  if (!entry) return WEFT_FAILED;
+  *entry = (StreamWorkspace){stream, {allocate(&cuda->base, bytes), bytes}};
+  if (!entry->workspace.data) {
+    free(entry);
+    return weft_run_fail(error, "out of GPU memory for cuBLASLt's workspace");
   }
-  **link = (StreamWorkspace){stream, {data, bytes}};
+  *link = entry;
   return WEFT_OK;
 }
 
@@ -123,8 +131,6 @@ static WeftStatus synchronize(WeftDevice *device, void *stream, WeftRunError *er
   return CU_CALL(device, StreamSynchronize, stream);
 }
 
-static void drain(WeftDevice *device) { driver_of(device)->CtxSynchronize(); }
-
 static bool is_capturing(WeftDevice *device, void *stream) {
   CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
   if (stream) driver_of(device)->StreamIsCapturing(stream, &status);
@@ -182,6 +188,7 @@ static void destroy(WeftDevice *device) {
     leave(device);
     cuda->cu.DevicePrimaryCtxRelease(cuda->handle);
   }
+  pthread_rwlock_destroy(&cuda->capture_lock);
   pthread_mutex_destroy(&cuda->matmul_lock);
   free(cuda);
 }
@@ -244,7 +251,7 @@ static WeftStatus open_device(CudaDevice *cuda, int index, WeftRunError *error) 
 WeftDevice *cuda_device_create(int index, WeftRunError *error) {
   CudaDevice *cuda = allocate_zeroed(1, sizeof *cuda, error);
   if (!cuda) return NULL;
-  *cuda = (CudaDevice){{&cuda_ops, &gpu_ops}, .matmul_lock = PTHREAD_MUTEX_INITIALIZER};
+  *cuda = (CudaDevice){{&cuda_ops, &gpu_ops}, .capture_lock = PTHREAD_RWLOCK_INITIALIZER, .matmul_lock = PTHREAD_MUTEX_INITIALIZER};
   if (open_device(cuda, index, error) == WEFT_OK) return &cuda->base;
   destroy(&cuda->base);
   return NULL;

@@ -48,6 +48,9 @@ typedef struct {
   Driver cu;
   CUdevice handle;
   CUcontext context;
+  // Waiting for the whole context fails while any stream is being captured, and spoils the capture.
+  // Captures share this lock, and such a wait takes it alone.
+  pthread_rwlock_t capture_lock;
   // A matmul may be several kernels that share the stream's workspace, so no other thread's may
   // come between them. The lock also guards the next two fields.
   pthread_mutex_t matmul_lock;

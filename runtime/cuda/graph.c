@@ -26,13 +26,23 @@ static WeftStatus enqueue_all(WeftDevice *device, DeviceGraph *graph, const Comm
   return WEFT_OK;
 }
 
-static WeftStatus capture_graph(WeftDevice *device, DeviceGraph *graph, const Command *commands,
+static WeftStatus capture_commands(WeftDevice *device, DeviceGraph *graph, const Command *commands,
                                 size_t count, CUstream capture, WeftRunError *error) {
   WEFT_TRY(CU_CALL(device, StreamBeginCapture, capture, CU_STREAM_CAPTURE_MODE_RELAXED));
   WeftStatus status = enqueue_all(device, graph, commands, count, capture, error);
   CUresult ended = driver_of(device)->StreamEndCapture(capture, &graph->source);
   WEFT_TRY(status);
-  WEFT_TRY(check_driver_call(driver_of(device), ended, "cuStreamEndCapture", error));
+  return check_driver_call(driver_of(device), ended, "cuStreamEndCapture", error);
+}
+
+// It gives up rather than wait for the lock, whose holder may be waiting for this thread's work.
+static WeftStatus capture_graph(WeftDevice *device, DeviceGraph *graph, const Command *commands,
+                                size_t count, CUstream capture, WeftRunError *error) {
+  pthread_rwlock_t *lock = &((CudaDevice *)device)->capture_lock;
+  if (pthread_rwlock_tryrdlock(lock)) return weft_run_fail(error, "the GPU is being drained");
+  WeftStatus status = capture_commands(device, graph, commands, count, capture, error);
+  pthread_rwlock_unlock(lock);
+  WEFT_TRY(status);
   return CU_CALL(device, GraphInstantiateWithFlags, &graph->executable, graph->source, 0);
 }
 

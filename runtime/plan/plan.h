@@ -19,8 +19,8 @@ typedef enum {
   STEP_JUMP_UNLESS,     // likewise, unless a
   STEP_SHARE,           // slot to = slot a
   STEP_RELEASE,         // slot to = nothing
-  STEP_ALLOCATE,        // slot to = a bytes, from allocation site b
-  STEP_ALLOCATE_TENSOR, // slot to = room for WeftPlanTensor
+  STEP_ALLOCATE,        // slot to = room for WeftPlanTensor, from allocation site b
+  STEP_ALLOCATE_TENSOR, // likewise, but always from the allocator
   STEP_ADDRESS,         // to = slot a + b
   STEP_READ,            // to = c bytes at slot a + b
   STEP_COPY,            // PlanCopy

@@ -172,11 +172,8 @@ static void print_step(Printer *printer, const Step *step) {
   case STEP_SHARE: weft_buffer_printf(out, "s%u = s%u", step->to, step->a); break;
   case STEP_RELEASE: weft_buffer_printf(out, "release s%u", step->to); break;
   case STEP_ALLOCATE:
-    weft_buffer_printf(out, "s%u", step->to);
-    print_reg(printer, " = allocate ", a);
-    break;
   case STEP_ALLOCATE_TENSOR:
-    weft_buffer_printf(out, "s%u = allocate", step->to);
+    weft_buffer_printf(out, "s%u = allocate%s", step->to, step->kind == STEP_ALLOCATE ? " temporary" : "");
     print_layout(printer, step->detail);
     break;
   case STEP_ADDRESS:

@@ -11,20 +11,28 @@ void weft_plan_release(WeftPlan *plan, WeftSlot slot) {
   plan_append(plan, (Step){STEP_RELEASE, .to = slot.id});
 }
 
-WeftSlot weft_plan_allocate(WeftPlan *plan, WeftReg bytes) {
-  WeftSlot slot = weft_plan_slot(plan);
-  plan_append(plan,
-              (Step){STEP_ALLOCATE, .to = slot.id, .a = bytes.id, .b = plan->allocation_sites++});
-  return slot;
-}
-
-WeftSlot weft_plan_allocate_tensor(WeftPlan *plan, const WeftPlanTensor *layout) {
+static WeftSlot append_allocation(WeftPlan *plan, Step step, const WeftPlanTensor *layout) {
   WeftSlot slot = weft_plan_slot(plan);
   WeftPlanTensor copy = plan_copy_tensor(plan, layout);
   plan_reserve_scratch(plan, 2 * sizeof(int64_t) * layout->rank);
-  plan_append(plan,
-              (Step){STEP_ALLOCATE_TENSOR, .to = slot.id, .detail = PLAN_COPY(plan, &copy, 1)});
+  step.to = slot.id;
+  step.detail = PLAN_COPY(plan, &copy, 1);
+  plan_append(plan, step);
   return slot;
+}
+
+WeftSlot weft_plan_allocate(WeftPlan *plan, WeftReg bytes) {
+  WeftReg one = weft_plan_constant(plan, 1);
+  WeftPlanTensor vector = {.dtype = {kDLUInt, 8, 1}, .rank = 1, .sizes = &bytes, .strides = &one};
+  return weft_plan_allocate_temporary(plan, &vector);
+}
+
+WeftSlot weft_plan_allocate_temporary(WeftPlan *plan, const WeftPlanTensor *layout) {
+  return append_allocation(plan, (Step){STEP_ALLOCATE, .b = plan->allocation_sites++}, layout);
+}
+
+WeftSlot weft_plan_allocate_tensor(WeftPlan *plan, const WeftPlanTensor *layout) {
+  return append_allocation(plan, (Step){STEP_ALLOCATE_TENSOR}, layout);
 }
 
 WeftSlot weft_plan_data(WeftPlan *plan, const void *data, int64_t bytes) {

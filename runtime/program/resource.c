@@ -112,9 +112,28 @@ static WeftStatus adopt_allocation(Frame *frame, uint32_t slot, const WeftTensor
   return account_deferred_bytes(frame, bytes);
 }
 
+// Describes what the step allocates, in the frame's scratch memory.
+static WeftStatus measure_layout(Frame *frame, const Step *step, DLTensor *view, int64_t *bytes) {
+  WeftRunError *error = frame->error;
+  describe_layout(frame, step->detail, (int64_t *)frame->scratch, view);
+  int64_t span = 1, reach;
+  bool empty = false, overflows = false;
+  for (int i = 0; i < view->ndim; i++) {
+    if (view->shape[i] < 0 || view->strides[i] < 0)
+      return weft_run_fail(error, "cannot allocate an axis of size %" PRId64 " and stride %" PRId64,
+                           view->shape[i], view->strides[i]);
+    empty |= view->shape[i] == 0;
+    overflows |= __builtin_mul_overflow(view->shape[i] - 1, view->strides[i], &reach) ||
+                 __builtin_add_overflow(span, reach, &span);
+  }
+  overflows |= __builtin_mul_overflow(span, weft_dtype_bytes(view->dtype), bytes);
+  if (empty) *bytes = 0;
+  return overflows && !empty ? weft_run_fail(error, "the size of a tensor overflows") : WEFT_OK;
+}
+
 WeftStatus allocate_temporary(Frame *frame, const Step *step) {
-  int64_t bytes = frame->regs[step->a];
-  if (bytes < 0) return weft_run_fail(frame->error, "cannot allocate %" PRId64 " bytes", bytes);
+  int64_t bytes = 0;
+  WEFT_TRY(measure_layout(frame, step, &(DLTensor){0}, &bytes));
   WEFT_TRY(set_slot(frame, step->to, NULL, 0));
   bool may_keep = !frame->captured && !frame->run->trace;
   Resource **site = &frame->kept[step->b], *kept = *site;
@@ -136,29 +155,11 @@ WeftStatus allocate_temporary(Frame *frame, const Step *step) {
   return WEFT_OK;
 }
 
-static WeftStatus measure_layout(const DLTensor *view, int64_t *bytes, WeftRunError *error) {
-  int64_t span = 1, reach;
-  bool empty = false, overflows = false;
-  for (int i = 0; i < view->ndim; i++) {
-    if (view->shape[i] < 0 || view->strides[i] < 0)
-      return weft_run_fail(error, "cannot allocate an axis of size %" PRId64 " and stride %" PRId64,
-                           view->shape[i], view->strides[i]);
-    empty |= view->shape[i] == 0;
-    overflows |= __builtin_mul_overflow(view->shape[i] - 1, view->strides[i], &reach) ||
-                 __builtin_add_overflow(span, reach, &span);
-  }
-  overflows |= __builtin_mul_overflow(span, weft_dtype_bytes(view->dtype), bytes);
-  if (empty) *bytes = 0;
-  return overflows && !empty ? weft_run_fail(error, "the size of a tensor overflows") : WEFT_OK;
-}
-
 WeftStatus allocate_tensor(Frame *frame, const Step *step) {
-  const WeftPlanTensor *layout = step->detail;
   WeftAllocator *allocator = frame->program->allocator;
-  int64_t *dims = (int64_t *)frame->scratch, bytes = 0;
+  int64_t bytes = 0;
   WeftTensor tensor = {{.device = frame->device->info.id}};
-  describe_layout(frame, layout, dims, &tensor.view);
-  WEFT_TRY(measure_layout(&tensor.view, &bytes, frame->error));
+  WEFT_TRY(measure_layout(frame, step, &tensor.view, &bytes));
   WEFT_TRY(reserve_resources(frame, 1));
   WEFT_TRY(allocator->allocate(allocator, bytes, frame->stream, &tensor, frame->error));
   return adopt_allocation(frame, step->to, &tensor, bytes);

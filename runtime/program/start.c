@@ -48,13 +48,16 @@ static WeftStatus resolve_transfer(Frame *frame, const WeftPlanTransfer *plan, i
                          ranks, in, out);
   if (peer < 0 || peer >= ranks)
     return weft_run_fail(frame->error, "there is no rank %" PRId64 " among %d", peer, ranks);
+  int64_t tag = reg_value(frame, plan->tag);
+  if (tag < 0 || tag > INT32_MAX)
+    return weft_run_fail(frame->error, "the tag %" PRId64 " is not in [0, 2^31)", tag);
   *transfer = (WeftTransfer){
       .kind = plan->kind,
       .combiner = plan->combiner,
       .input = describe_vector(frame, plan->input, plan->dtype, &dims[0], &dims[2]),
       .output = describe_vector(frame, plan->output, plan->dtype, &dims[1], &dims[2]),
       .peer = peer,
-      .tag = reg_value(frame, plan->tag),
+      .tag = tag,
   };
   if (plan->kind != WEFT_ALL_TO_ALL) return WEFT_OK;
   int64_t *counts = take_scratch(cursor, 2 * (size_t)ranks, sizeof *counts);

@@ -14,6 +14,14 @@
 // RUN: not weft-run %s -o %t -i %t/short.npy 2>&1 | FileCheck %s --check-prefix=SHORT
 // RUN: cmp %t/result0.npy %S/Inputs/matrix.npy
 // SHORT: error: argument 0: cannot read '{{.*}}short.npy': it is truncated
+
+// If one file cannot be written, none is replaced and nothing is left behind.
+// RUN: rm %t/short.npy %t/result3.npy && mkdir %t/result3.npy
+// RUN: not weft-run %s -o %t 2>&1 | FileCheck %s --check-prefix=BLOCKED
+// RUN: cmp %t/result0.npy %S/Inputs/matrix.npy && ls %t | count 4
+// BLOCKED: error: cannot write '{{.*}}result3.npy': Is a directory
+// RUN: weft-run %s -o %t/made/on/demand && ls %t/made/on/demand | count 4
+
 // RUN: not weft-run %s -i %S/Inputs/scalar.npy 2>&1 | FileCheck %s --check-prefix=TYPE
 // TYPE: its elements are NumPy's 'i8', not f32
 // RUN: not weft-run %s -i %S/Inputs/strings.npy 2>&1 | FileCheck %s --check-prefix=STRINGS

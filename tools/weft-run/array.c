@@ -9,12 +9,6 @@ bool is_supported_element(const WeftType *element) {
          (width == 1 || width == 8 || width == 16 || width == 32 || width == 64);
 }
 
-DLDataType dtype_of(const WeftType *element) {
-  if (element->width == 1) return (DLDataType){WEFT_DL_BOOL, 8, 1};
-  if (!weft_type_is_float(element)) return (DLDataType){kDLInt, element->width, 1};
-  return (DLDataType){element->format == WEFT_FLOAT_BF16 ? kDLBfloat : kDLFloat, element->width, 1};
-}
-
 WeftInts row_major_strides(WeftArena *arena, WeftInts sizes) {
   int64_t *strides = WEFT_NEW_ARRAY(arena, int64_t, sizes.count);
   uint64_t stride = 1;
@@ -100,7 +94,7 @@ WeftRunValue to_run_value(const WeftType *type, const WeftHostArray *array, DLDe
     DLTensor view = {array->data,
                      device,
                      array->sizes.count,
-                     dtype_of(array->element),
+                     weft_dtype_of(array->element),
                      (int64_t *)array->sizes.items,
                      (int64_t *)array->strides.items};
     return (WeftRunValue){WEFT_RUN_TENSOR, .tensor = {view}};

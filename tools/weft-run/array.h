@@ -2,12 +2,11 @@
 #ifndef WEFT_RUN_ARRAY_H
 #define WEFT_RUN_ARRAY_H
 
+#include <weft/compiler.h>
 #include <weft/interpreter.h>
-#include <weft/runtime/value.h>
 
 // Whether weft-run has values of this element type.
 bool is_supported_element(const WeftType *element);
-DLDataType dtype_of(const WeftType *element);
 
 WeftInts row_major_strides(WeftArena *arena, WeftInts sizes);
 // Row-major and uninitialized. The size must not overflow.

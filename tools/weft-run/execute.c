@@ -3,7 +3,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <time.h>
+#include <weft/support/clock.h>
 #include <weft/dialect/func.h>
 #include <weft/runtime/trace.h>
 
@@ -97,20 +97,14 @@ static WeftStatus call_and_collect(Execution *execution, Outcome *outcome) {
 
 //===--- Timing ----------------------------------------------------------------------------===//
 
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec + time.tv_nsec * 1e-9;
-}
-
 static WeftStatus time_calls(Execution *execution, int64_t calls, double *each) {
-  double start = now();
+  double start = weft_monotonic_seconds();
   for (int64_t i = 0; i < calls; i++) {
     WEFT_TRY(weft_program_run(execution->program, &execution->run, &execution->error));
     weft_program_release_results(execution->program, execution->run.results, execution->run.stream);
   }
   WEFT_TRY(synchronize(execution));
-  *each = (now() - start) / calls;
+  *each = (weft_monotonic_seconds() - start) / calls;
   return WEFT_OK;
 }
 

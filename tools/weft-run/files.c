@@ -54,20 +54,37 @@ const char *load_array(WeftArena *arena, const char *path, const WeftType *eleme
   return NULL;
 }
 
-WeftStatus save_array(WeftArena *arena, const char *path, const WeftHostArray *array) {
-  WeftHostArray packed;
-  if (is_bf16(array->element)) {
-    packed = convert_floats(arena, array, WEFT_FLOAT_F32);
-  } else {
-    packed = create_array(arena, array->element, array->sizes);
-    copy_elements(&packed, array);
-  }
+static WeftHostArray pack(WeftArena *arena, const WeftHostArray *array) {
+  if (is_bf16(array->element)) return convert_floats(arena, array, WEFT_FLOAT_F32);
+  if (weft_ints_equal(array->strides, row_major_strides(arena, array->sizes))) return *array;
+  WeftHostArray packed = create_array(arena, array->element, array->sizes);
+  copy_elements(&packed, array);
+  return packed;
+}
+
+void add_array_file(ArrayFiles *files, const char *path, const WeftHostArray *array) {
+  WeftHostArray packed = pack(files->arena, array);
   NpyArray npy = {kind_of(packed.element), weft_type_element_bytes(packed.element),
                   .shape = packed.sizes};
-  WeftString header = npy_header(arena, &npy);
-  WeftOutput output;
-  WEFT_TRY(weft_output_open(&output, path));
-  fwrite(header.data, 1, header.size, output.stream);
-  fwrite(packed.data, 1, span_bytes(&packed), output.stream);
-  return weft_output_commit(&output);
+  WEFT_PUSH(files, {path, npy_header(files->arena, &npy), {packed.data, span_bytes(&packed)}});
+}
+
+static WeftStatus stage(ArrayFile *file) {
+  WEFT_TRY(weft_output_open(&file->output, file->path));
+  fwrite(file->header.data, 1, file->header.size, file->output.stream);
+  if (file->data.size) fwrite(file->data.data, 1, file->data.size, file->output.stream);
+  return weft_output_close(&file->output);
+}
+
+const char *save_array_files(ArrayFiles *files) {
+  const char *failed = NULL;
+  WEFT_FOR_EACH (file, *files)
+    if (!failed && stage(file)) failed = file->path;
+  WEFT_FOR_EACH (file, *files) {
+    if (failed)
+      weft_output_discard(&file->output);
+    else if (weft_output_commit(&file->output))
+      failed = file->path;
+  }
+  return failed;
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 #include <weft/dialect/func.h>
 #include <weft/registry.h>
+#include <weft/support/parts.h>
 
 typedef struct {
   Session session;
@@ -55,15 +56,6 @@ static WeftOp *read_module(Session *session, const Part *part) {
   bool failed = weft_pipeline_parse(pipeline, weft_string(passes)) ||
                 weft_pipeline_run(pipeline, module, NULL);
   return failed ? NULL : module;
-}
-
-static const WeftOp *find_entry(Session *session, const WeftOp *module) {
-  const char *name = session->options.pipeline.entry;
-  if (!name) return weft_func_find_entry(module);
-  const WeftOp *func = weft_symbol_lookup_in(module, weft_attr_cstring(session->ctx, name));
-  if (func && weft_op_is(func, &weft_func_func_op) && weft_func_body(func)) return func;
-  weft_error(session->ctx, module->loc, "there is no function @%s with a body", name);
-  return NULL;
 }
 
 // Compiling lowers a module in place, so it gets one of its own.
@@ -122,8 +114,8 @@ static WeftStatus run_call(Session *session, const Part *part, const WeftOp *fun
 }
 
 static WeftStatus run_part(Session *session, const Part *part) {
-  const WeftOp *module = read_module(session, part),
-               *func = module ? find_entry(session, module) : NULL;
+  const WeftOp *module = read_module(session, part);
+  const WeftOp *func = module ? weft_pipeline_entry(module, &session->options.pipeline) : NULL;
   WeftStatus status = func ? WEFT_OK : WEFT_FAILED;
   for (size_t set = 0; status == WEFT_OK && set < session->options.input_sets.count; set++) {
     session->output = (WeftBuffer){&session->arena};
@@ -146,18 +138,14 @@ static void print_diagnostics(Session *session) {
 
 // One rank goes on after a part has failed.
 static WeftStatus run_parts(Session *session, const char *file, WeftString source) {
-  static const char marker[] = "// -----";
+  if (!session->options.split) return run_part(session, &(Part){file, source, 1});
   WeftStatus status = WEFT_OK;
-  for (unsigned line = 1;;) {
-    size_t end = session->options.split ? weft_string_find(source, marker) : source.size;
-    if (run_part(session, &(Part){file, weft_string_slice(source, 0, end), line}))
-      status = WEFT_FAILED;
+  for (WeftParts parts = {source}; weft_parts_next(&parts);) {
+    if (run_part(session, &(Part){file, parts.text, parts.first_line})) status = WEFT_FAILED;
     print_diagnostics(session);
-    if (end == source.size || (status != WEFT_OK && session->ranks.world)) return status;
-    for (size_t i = 0; i < end; i++) line += source.data[i] == '\n';
-    source = weft_string_slice(source, end, source.size);
-    source = weft_string_slice(source, weft_string_find(source, "\n"), source.size);
+    if (status != WEFT_OK && session->ranks.world) break;
   }
+  return status;
 }
 
 static WeftStatus run(void *data) {

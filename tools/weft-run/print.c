@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <weft/dialect/func.h>
+#include <weft/support/folder.h>
 
 // The fewest digits that read back as the same bits, but all of a modest integer's.
 static void print_float(WeftBuffer *out, WeftFloatFormat format, uint64_t bits) {
@@ -67,22 +68,25 @@ static void print_value(WeftBuffer *out, const WeftType *type, const WeftHostArr
   weft_buffer_printf(out, "> : %s", weft_type_text(weft_type_tensor(array->sizes, array->element)));
 }
 
-static WeftStatus show_value(Session *session, const char *role, size_t index, const WeftType *type,
-                             const WeftHostArray *array) {
+static void show_value(Session *session, ArrayFiles *files, const char *role, size_t index,
+                       const WeftType *type, const WeftHostArray *array) {
   const char *folder = session->options.output_folder;
   if (!folder) {
     weft_buffer_printf(&session->output, "%s %zu: ", role, index);
     print_value(&session->output, type, array);
     weft_buffer_putc(&session->output, '\n');
-    return WEFT_OK;
+    return;
   }
   WeftArena *arena = &session->arena;
   const char *rank =
       session->ranks.size > 1 ? weft_arena_printf(arena, "rank%d.", session->ranks.rank) : "";
-  const char *path = weft_arena_printf(arena, "%s/%s%s%zu.npy", folder, rank, role, index);
-  if ((mkdir(folder, 0777) == 0 || errno == EEXIST) && save_array(arena, path, array) == WEFT_OK)
-    return WEFT_OK;
-  return REFUSE(session->ctx, "cannot write '%s': %s", path, strerror(errno));
+  add_array_file(files, weft_arena_printf(arena, "%s/%s%s%zu.npy", folder, rank, role, index), array);
+}
+
+static WeftStatus save(Session *session, ArrayFiles *files) {
+  const char *folder = session->options.output_folder;
+  const char *failed = weft_folder_create(folder, ACCESSPERMS) ? folder : save_array_files(files);
+  return failed ? REFUSE(session->ctx, "cannot write '%s': %s", failed, strerror(errno)) : WEFT_OK;
 }
 
 static bool has_changed(const WeftHostArray *before, const WeftHostArray *after) {
@@ -97,13 +101,14 @@ static bool has_changed(const WeftHostArray *before, const WeftHostArray *after)
 }
 
 WeftStatus show_outcome(Session *session, const Arguments *before, const Outcome *outcome) {
+  ArrayFiles files = {&session->arena};
   WeftTypes types = weft_func_type(before->func)->function.results;
   for (size_t i = 0; i < types.count; i++)
-    WEFT_TRY(show_value(session, "result", i, types.items[i], &outcome->results.items[i]));
+    show_value(session, &files, "result", i, types.items[i], &outcome->results.items[i]);
   for (size_t i = 0; i < before->types.count; i++) {
     const WeftHostArray *after = &outcome->arguments.arrays[i];
     if (has_changed(&before->arrays[i], after))
-      WEFT_TRY(show_value(session, "argument", i, before->types.items[i], after));
+      show_value(session, &files, "argument", i, before->types.items[i], after);
   }
-  return WEFT_OK;
+  return session->options.output_folder ? save(session, &files) : WEFT_OK;
 }

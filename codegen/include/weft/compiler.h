@@ -16,6 +16,7 @@ WEFT_BEGIN_DECLS
 
 typedef struct WeftExecutable WeftExecutable;
 typedef struct WeftOp WeftOp;
+typedef struct WeftType WeftType;
 
 // What decides how IR is lowered. All zero is the default.
 typedef struct WeftPipelineOptions {
@@ -62,6 +63,11 @@ WeftExecutable *weft_compile_module(WeftOp *module, const WeftCompileOptions *op
 WeftProgram *weft_executable_program(const WeftExecutable *executable);
 // No run may be in progress. Accepts NULL.
 void weft_executable_destroy(WeftExecutable *executable);
+
+// The function that `options` name. If there is none, reports that and returns NULL.
+WeftOp *weft_pipeline_entry(const WeftOp *module, const WeftPipelineOptions *options);
+// How a tensor with elements of this scalar type is passed.
+DLDataType weft_dtype_of(const WeftType *element);
 
 // What became of a program
 

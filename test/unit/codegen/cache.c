@@ -4,9 +4,11 @@
 #include "embedder.h"
 
 #include <glob.h>
+#include <linux/capability.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <weft/support.h>
@@ -197,10 +199,36 @@ static void a_full_disk_is_no_error(void) {
   CHECK(count_files("full") == 0);
 }
 
+// Without its capabilities, even root must respect a folder's mode.
+static void use_read_only_folders(void) {
+  struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {0};
+  CHECK(syscall(SYS_capset, &(struct __user_cap_header_struct){_LINUX_CAPABILITY_VERSION_3}, none) == 0);
+  CHECK(mkdir("read-only/probe", S_IRWXU) != 0);
+  CHECK(was_cached("read-only", 1));
+  CHECK(!was_cached("read-only", 2) && !was_cached("read-only", 2));
+  CHECK(!was_cached("read-only/new", 1) && !was_cached("read-only/new", 1));
+}
+
+static void set_folder_modes(mode_t mode) {
+  glob_t folders;
+  CHECK(glob("read-only{,/*,/*/*}", GLOB_BRACE, NULL, &folders) == 0);
+  for (size_t i = 0; i < folders.gl_pathc; i++) CHECK(chmod(folders.gl_pathv[i], mode) == 0);
+  globfree(&folders);
+}
+
+static void a_read_only_cache_still_serves(void) {
+  CHECK(!was_cached("read-only", 1));
+  set_folder_modes(S_IRUSR | S_IXUSR);
+  int status = await(spawn(use_read_only_folders));
+  set_folder_modes(S_IRWXU);
+  CHECK(status == 0 && count_files("read-only") == 1);
+}
+
 int main(void) {
   concurrent_writers_agree();
   a_killed_writer_leaves_no_entry();
   a_full_disk_is_no_error();
+  a_read_only_cache_still_serves();
   a_warm_cache_compiles_nothing();
   a_damaged_entry_is_replaced();
   an_entry_under_another_key_is_refused();

@@ -25,6 +25,16 @@ static const char SHIFT[] =
     "  return %y : tensor<?xf32>\n"
     "}\n";
 
+// Returns |2x|^2, by a matrix product whose operand is a temporary.
+static const char SQUARED_NORM[] =
+    "func.func @main(%x: tensor<3xf32>) -> tensor<1x1xf32> {\n"
+    "  %y = arith.addf %x, %x : tensor<3xf32>\n"
+    "  %row = nd.reshape %y to [1, 3] : tensor<3xf32> -> tensor<1x3xf32>\n"
+    "  %column = nd.reshape %y to [3, 1] : tensor<3xf32> -> tensor<3x1xf32>\n"
+    "  %z = nd.matmul %row, %column : tensor<1x3xf32>, tensor<3x1xf32> -> tensor<1x1xf32>\n"
+    "  return %z : tensor<1x1xf32>\n"
+    "}\n";
+
 // Two lazy kernels with one body, which stores 7 in the first element.
 #define SEVEN(name)                                                                                \
   "kernel.func @" name "(%p: !kernel.ptr) attributes {lazy, max_threads = 1} {\n"                  \
@@ -109,6 +119,40 @@ static void lazy_kernels_wait_for_their_first_launch(WeftDevice *device) {
   weft_executable_destroy(loaded.executable);
 }
 
+typedef struct {
+  WeftAllocator base, *inner;
+  int allocations;
+} Counter;
+
+static WeftStatus count_allocation(WeftAllocator *self, int64_t bytes, void *stream,
+                                   WeftTensor *tensor, WeftRunError *error) {
+  Counter *counter = (Counter *)self;
+  counter->allocations++;
+  return counter->inner->allocate(counter->inner, bytes, stream, tensor, error);
+}
+
+static void pass_release(WeftAllocator *self, void *storage) {
+  WeftAllocator *inner = ((Counter *)self)->inner;
+  inner->release(inner, storage);
+}
+
+static void warm_calls_allocate_only_their_results(WeftDevice *device) {
+  Counter counter = {{count_allocation, NULL, pass_release}, weft_device_allocator(device)};
+  Loaded loaded = {device, compile(SQUARED_NORM, (WeftCompileOptions){{device, &counter.base}})};
+  for (int i = 1; i <= 3; i++) {
+    float values[] = {1, 2, (float)i};
+    WeftRunValue x = upload(device, F32, &(int64_t){3}, values);
+    Results results;
+    counter.allocations = 0;
+    run(loaded.executable, &x, 1, &results);
+    collect(device, &results.values[0], values);
+    release(device, &x);
+    CHECK(values[0] == 4 * (5 + i * i));
+    CHECK(i == 1 ? counter.allocations > 1 : counter.allocations == 1);
+  }
+  weft_executable_destroy(loaded.executable);
+}
+
 static size_t heap_bytes(void) {
   struct mallinfo2 heap = mallinfo2();
   return heap.uordblks + heap.hblkhd;
@@ -139,6 +183,7 @@ int main(int argc, char **argv) {
   on_threads(compile_and_call, device);
   threads_share_one_program(device);
   lazy_kernels_wait_for_their_first_launch(device);
+  warm_calls_allocate_only_their_results(device);
   calls_leak_nothing(device);
   // The GPU's driver keeps caches of its own on the heap.
   if (weft_device_info(device)->id.device_type == kDLCPU) compiles_leak_nothing(device);

@@ -193,6 +193,12 @@ static void test_time_out(void) {
   weft_program_destroy(program);
 }
 
+static void test_missing_nccl(void) {
+  WeftNcclOptions options = {.library = "libnccl-that-is-missing.so"};
+  MUST_FAIL(weft_nccl_create_id(&options, &(WeftNcclId){0}, &error), "NCCL");
+  CHECK(strstr(error.message, "; install"));
+}
+
 static void join(bool launched) {
   WeftNcclOptions options = {.timeout_seconds = launched ? 10 : 0};
   WeftNcclId id;
@@ -219,6 +225,7 @@ int main(int argc, char **argv) {
   test_uneven_all_to_all();
   test_ring();
   test_bad_counts();
+  test_missing_nccl();
   test_traced_simulated_link();
   if (on_gpu && ranks > 1) test_time_out();
   weft_communicator_destroy(group);

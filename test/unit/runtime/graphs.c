@@ -3,6 +3,8 @@
 // Replay must not show: inputs move, sizes change, and earlier results are still held.
 #include "fixture.h"
 
+#include <pthread.h>
+
 enum { CALLS = 40 };
 
 static const DLDataType f32 = {kDLFloat, 32, 1};
@@ -92,6 +94,32 @@ static void test_products(bool hold_results) {
   release(x.tensor.storage);
 }
 
+// Each program is captured on its second call, and waits for the whole GPU when it is destroyed.
+static void *load_call_and_destroy(WEFT_UNUSED void *unused) {
+  void *stream;
+  MUST(weft_device_create_stream(device, &stream, &error));
+  for (int32_t i = 0; i < CALLS; i++) {
+    WeftProgram *program = load_chain(false);
+    WeftRunValue x = upload(I32, &i, &(int64_t){1});
+    for (int call = 0; call < 4; call++) {
+      Results results;
+      MUST(run_on(stream, program, &x, &results));
+      CHECK(holds_on(stream, results.values, INTS(i + 10), 1));
+      weft_program_release_results(program, results.values, stream);
+    }
+    weft_program_destroy(program);
+    release(x.tensor.storage);
+  }
+  weft_device_destroy_stream(device, stream);
+  return NULL;
+}
+
+static void test_captures_beside_teardowns(void) {
+  pthread_t threads[4];
+  for (int i = 0; i < 4; i++) CHECK(pthread_create(&threads[i], NULL, load_call_and_destroy, NULL) == 0);
+  for (int i = 0; i < 4; i++) pthread_join(threads[i], NULL);
+}
+
 static void test_driver_errors(void) {
   void *cubin;
   size_t size;
@@ -108,5 +136,6 @@ int main(int argc, char **argv) {
   test_patched_kernels(false);
   test_products(false);
   test_products(true);
+  test_captures_beside_teardowns();
   return close_device();
 }

@@ -30,6 +30,8 @@ typedef struct WeftOutput {
 } WeftOutput;
 
 WeftStatus weft_output_open(WeftOutput *output, const char *path);
+// Optional. Ends the writing early, so that several files can be complete before any is committed.
+WeftStatus weft_output_close(WeftOutput *output);
 WeftStatus weft_output_commit(WeftOutput *output);
 void weft_output_discard(WeftOutput *output);
 
