@@ -85,7 +85,7 @@ static bool forward_outer_yields(WeftRewriter *rw, WeftOp *op) {
   bool changed = false;
   for (size_t i = 0; i < op->num_results; i++) {
     WeftValue *value = weft_op_operand(terminator_of(op, 0), i);
-    if (!weft_value_has_uses(weft_op_result(op, i)) || weft_value_is_inside(value, op)) continue;
+    if (!weft_value_has_uses(weft_op_result(op, i)) || !make_available(value, op)) continue;
     weft_rewriter_replace_uses(rw, weft_op_result(op, i), value);
     changed = true;
   }

@@ -74,8 +74,8 @@ static bool select_results(WeftRewriter *rw, WeftOp *op) {
   for (size_t i = 0; i < op->num_results; i++) {
     WeftValue *result = weft_op_result(op, i), *a = yielded(op, THEN, i), *b = yielded(op, ELSE, i);
     bool is_small = weft_type_is_scalar(result->type) || weft_type_is_vector(result->type);
-    if (!is_small || !weft_value_has_uses(result) || weft_value_is_inside(a, op) ||
-        weft_value_is_inside(b, op))
+    if (!is_small || !weft_value_has_uses(result) || !make_available(a, op) ||
+        !make_available(b, op))
       continue;
     weft_rewriter_replace_uses(rw, result, weft_arith_select(rw->builder, condition(op), a, b));
     changed = true;

@@ -76,6 +76,13 @@ WeftOp *build_with_regions_of(WeftRewriter *rw, WeftOp *op, const WeftOpSpec *sp
   return heir;
 }
 
+bool make_available(WeftValue *value, WeftOp *op) {
+  if (!weft_value_is_inside(value, op)) return true;
+  if (!weft_value_constant(value) || weft_op_has_edges(weft_value_op(value))) return false;
+  weft_op_move_before(weft_value_op(value), op);
+  return true;
+}
+
 static bool assume_in_op(WeftRewriter *rw, WeftValue *value, WeftOp *op, bool truth) {
   bool changed = false;
   for (size_t i = 0; i < op->num_operands; i++) {

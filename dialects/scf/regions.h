@@ -48,6 +48,10 @@ WeftStatus verify_loop(WeftOp *op, size_t num_indices, const WeftType *index_typ
 // Builds an op from `spec`, and moves the blocks of `op` into it.
 WeftOp *build_with_regions_of(WeftRewriter *rw, WeftOp *op, const WeftOpSpec *spec);
 
+// Whether `value` can be used before `op`: it comes from outside, or is a constant, which this
+// moves.
+bool make_available(WeftValue *value, WeftOp *op);
+
 // Makes the uses of `value` in `region` the constant `truth`. Returns whether there were any.
 bool assume_in_region(WeftRewriter *rw, WeftValue *value, WeftRegion *region, bool truth);
 

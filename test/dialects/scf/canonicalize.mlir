@@ -104,7 +104,6 @@ func.func @grids(%n: index, %visit: (index, index, index) -> ()) {
   return
 }
 
-// The constants are outer values only once they have been hoisted.
 // CHECK-LABEL: func @regions_of_constants
 //  CHECK-NEXT:   arith.extui %arg0 : i1 to i32
 func.func @regions_of_constants(%c: i1) -> i32 {
