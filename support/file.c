@@ -110,7 +110,8 @@ WeftStatus weft_output_close(WeftOutput *output) {
   if (!stream) return WEFT_OK;
   output->stream = NULL;
   bool written = !ferror(stream);
-  return (stream == stdout ? fflush(stream) : fclose(stream)) == 0 && written ? WEFT_OK : WEFT_FAILED;
+  return (stream == stdout ? fflush(stream) : fclose(stream)) == 0 && written ? WEFT_OK
+                                                                              : WEFT_FAILED;
 }
 
 WeftStatus weft_output_commit(WeftOutput *output) {

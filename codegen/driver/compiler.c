@@ -7,9 +7,9 @@
 #include "kernels/store.h"
 
 #include <stdlib.h>
-#include <weft/support/clock.h>
 #include <weft/dialect/coll.h>
 #include <weft/registry.h>
+#include <weft/support/clock.h>
 
 struct WeftExecutable {
   WeftArena arena;

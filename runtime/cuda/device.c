@@ -251,7 +251,9 @@ static WeftStatus open_device(CudaDevice *cuda, int index, WeftRunError *error) 
 WeftDevice *cuda_device_create(int index, WeftRunError *error) {
   CudaDevice *cuda = allocate_zeroed(1, sizeof *cuda, error);
   if (!cuda) return NULL;
-  *cuda = (CudaDevice){{&cuda_ops, &gpu_ops}, .capture_lock = PTHREAD_RWLOCK_INITIALIZER, .matmul_lock = PTHREAD_MUTEX_INITIALIZER};
+  *cuda = (CudaDevice){{&cuda_ops, &gpu_ops},
+                       .capture_lock = PTHREAD_RWLOCK_INITIALIZER,
+                       .matmul_lock = PTHREAD_MUTEX_INITIALIZER};
   if (open_device(cuda, index, error) == WEFT_OK) return &cuda->base;
   destroy(&cuda->base);
   return NULL;

@@ -27,7 +27,7 @@ static WeftStatus enqueue_all(WeftDevice *device, DeviceGraph *graph, const Comm
 }
 
 static WeftStatus capture_commands(WeftDevice *device, DeviceGraph *graph, const Command *commands,
-                                size_t count, CUstream capture, WeftRunError *error) {
+                                   size_t count, CUstream capture, WeftRunError *error) {
   WEFT_TRY(CU_CALL(device, StreamBeginCapture, capture, CU_STREAM_CAPTURE_MODE_RELAXED));
   WeftStatus status = enqueue_all(device, graph, commands, count, capture, error);
   CUresult ended = driver_of(device)->StreamEndCapture(capture, &graph->source);

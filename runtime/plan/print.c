@@ -173,7 +173,8 @@ static void print_step(Printer *printer, const Step *step) {
   case STEP_RELEASE: weft_buffer_printf(out, "release s%u", step->to); break;
   case STEP_ALLOCATE:
   case STEP_ALLOCATE_TENSOR:
-    weft_buffer_printf(out, "s%u = allocate%s", step->to, step->kind == STEP_ALLOCATE ? " temporary" : "");
+    weft_buffer_printf(out, "s%u = allocate%s", step->to,
+                       step->kind == STEP_ALLOCATE ? " temporary" : "");
     print_layout(printer, step->detail);
     break;
   case STEP_ADDRESS:

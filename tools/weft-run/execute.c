@@ -3,9 +3,9 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <weft/support/clock.h>
 #include <weft/dialect/func.h>
 #include <weft/runtime/trace.h>
+#include <weft/support/clock.h>
 
 enum { WARM_UP_CALLS = 4, BATCHES = 5, CALLS_WITH_PEERS = 20 };
 static const double batch_seconds = 0.02;

@@ -80,7 +80,8 @@ static void show_value(Session *session, ArrayFiles *files, const char *role, si
   WeftArena *arena = &session->arena;
   const char *rank =
       session->ranks.size > 1 ? weft_arena_printf(arena, "rank%d.", session->ranks.rank) : "";
-  add_array_file(files, weft_arena_printf(arena, "%s/%s%s%zu.npy", folder, rank, role, index), array);
+  add_array_file(files, weft_arena_printf(arena, "%s/%s%s%zu.npy", folder, rank, role, index),
+                 array);
 }
 
 static WeftStatus save(Session *session, ArrayFiles *files) {

@@ -202,7 +202,8 @@ static void a_full_disk_is_no_error(void) {
 // Without its capabilities, even root must respect a folder's mode.
 static void use_read_only_folders(void) {
   struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {0};
-  CHECK(syscall(SYS_capset, &(struct __user_cap_header_struct){_LINUX_CAPABILITY_VERSION_3}, none) == 0);
+  CHECK(syscall(SYS_capset, &(struct __user_cap_header_struct){_LINUX_CAPABILITY_VERSION_3},
+                none) == 0);
   CHECK(mkdir("read-only/probe", S_IRWXU) != 0);
   CHECK(was_cached("read-only", 1));
   CHECK(!was_cached("read-only", 2) && !was_cached("read-only", 2));

@@ -30,7 +30,8 @@ static const char PROGRAM[] =
     "}\n";
 
 // [[1, 1], [0, 1]] becomes [[2, 2], [0, 2]], and then [[5, 8], [0, 5]].
-static const uint16_t INPUT[N] = {0x3c00, 0x3c00, 0, 0x3c00}, EXPECTED[N] = {0x4500, 0x4800, 0, 0x4500};
+static const uint16_t INPUT[N] = {0x3c00, 0x3c00, 0, 0x3c00},
+                      EXPECTED[N] = {0x4500, 0x4800, 0, 0x4500};
 
 static const char *device_name, *cache_dir;
 
@@ -49,7 +50,8 @@ static WeftCompileOptions options_for(const Setup *setup, WeftNamedGroup *group)
 static Setup open_setup(void) {
   Setup setup = {open_device(device_name)};
   WeftRunError error;
-  setup.link = weft_simulated_communicator_create(setup.device, &(WeftSimulatedLink){1, 0, 1e9}, &error);
+  setup.link =
+      weft_simulated_communicator_create(setup.device, &(WeftSimulatedLink){1, 0, 1e9}, &error);
   check_status(setup.link ? WEFT_OK : WEFT_FAILED, &error);
   return setup;
 }
@@ -122,7 +124,8 @@ static bool starve_loader(long number, bool stays_scarce) {
   WeftRunError error;
   scarcity = (Scarcity){"libweft", number, stays_scarce};
   WeftDevice *device = weft_device_create(&(WeftDeviceOptions){{kDLCPU}}, &error);
-  WeftProgram *program = device ? weft_program_load(plan, &(WeftLoadOptions){device}, &error) : NULL;
+  WeftProgram *program =
+      device ? weft_program_load(plan, &(WeftLoadOptions){device}, &error) : NULL;
   bool has_failed = end_scarcity();
   CHECK(program ? !has_failed : blames_memory(error.message));
   if (!device) weft_plan_destroy(plan);

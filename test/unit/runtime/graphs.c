@@ -116,7 +116,8 @@ static void *load_call_and_destroy(WEFT_UNUSED void *unused) {
 
 static void test_captures_beside_teardowns(void) {
   pthread_t threads[4];
-  for (int i = 0; i < 4; i++) CHECK(pthread_create(&threads[i], NULL, load_call_and_destroy, NULL) == 0);
+  for (int i = 0; i < 4; i++)
+    CHECK(pthread_create(&threads[i], NULL, load_call_and_destroy, NULL) == 0);
   for (int i = 0; i < 4; i++) pthread_join(threads[i], NULL);
 }
 

@@ -117,8 +117,9 @@ WeftSlot weft_plan_slot(WeftPlan *plan);
 void weft_plan_share(WeftPlan *plan, WeftSlot to, WeftSlot from);
 void weft_plan_release(WeftPlan *plan, WeftSlot slot);
 
-// Return a new slot with uninitialized memory, and ignore `layout->place`. A small temporary is kept
-// for the next run. Use the last for what the embedder gets to see, which then needs to make no view.
+// Return a new slot with uninitialized memory, and ignore `layout->place`. A small temporary is
+// kept for the next run. Use the last for what the embedder gets to see, which then needs to make
+// no view.
 WeftSlot weft_plan_allocate(WeftPlan *plan, WeftReg bytes);
 WeftSlot weft_plan_allocate_temporary(WeftPlan *plan, const WeftPlanTensor *layout);
 WeftSlot weft_plan_allocate_tensor(WeftPlan *plan, const WeftPlanTensor *layout);
