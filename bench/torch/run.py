@@ -9,6 +9,7 @@ are empty when the process starts; one throwaway compile has paid for each backe
 
 import argparse
 import dataclasses
+import fcntl
 import os
 import re
 import statistics
@@ -51,9 +52,11 @@ def elapsed(step, calls, device):
 
 def seconds_per_call(step, device):
     """The median of seven batches of about 20 ms, after warming up."""
-    elapsed(step, 4, device)
-    calls = max(1, round(0.02 / (elapsed(step, 3, device) / 3)))
-    return statistics.median(elapsed(step, calls, device) / calls for _ in range(7))
+    with open(__file__) as lock:  # Shards that run side by side take turns here.
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        elapsed(step, 4, device)
+        calls = max(1, round(0.02 / (elapsed(step, 3, device) / 3)))
+        return statistics.median(elapsed(step, calls, device) / calls for _ in range(7))
 
 
 def make_step(case, settings):
@@ -75,14 +78,15 @@ def measure(build, settings, device, timed=True):
     torch.manual_seed(0)
     step, results = make_step(build(device), settings), []
     first = elapsed(lambda: results.extend(tree_leaves(step())), 1, device)
-    measurement = Measurement(first, [x.detach().cpu() for x in results])
+    measurement = Measurement(first, [x.detach().clone() for x in results])
     results.clear()
     if timed:
         measurement.seconds = seconds_per_call(step, device)
     if timed and device.type == "cuda":
         torch.cuda.reset_peak_memory_stats()
+        resting = torch.cuda.memory_allocated()
         step()
-        measurement.peak_bytes = torch.cuda.max_memory_allocated()
+        measurement.peak_bytes = torch.cuda.max_memory_allocated() - resting
     return measurement
 
 
@@ -113,7 +117,7 @@ def report(name, backends, device, bandwidth):
             f"{name:48}{backend:16}{m.seconds * 1e6:11.1f} us",
             f"{fewest_bytes / m.seconds / bandwidth:5.0%} of copy" * bool(fewest_bytes),
             f"compile {times[backend][1]:6.2f} s" * (backend != "eager"),
-            f"peak {m.peak_bytes / 2**20:7.0f} MiB" * bool(m.peak_bytes),
+            f"peak +{m.peak_bytes >> 20} MiB" * (m.peak_bytes >= 1 << 20),
             "WRONG RESULT" * (not agrees(m.results, want)),
         ]
         print("  ".join(filter(None, cells)), flush=True)
