@@ -1,13 +1,16 @@
 // Whether memory may be overwritten at a point, and what must be saved first.
 #include "placement/planner.h"
 
+#include <weft/dialect/kernel.h>
+
 // Past this many live residents in one storage, all are taken to be in the way. That keeps the
 // time linear.
 enum { CROWD = 1024 };
 
 static bool overlaps(const Planner *p, const Place *place, const Storage *storage,
                      const Layout *layout) {
-  return place->storage != storage || layout_may_overlap(p->g, place->layout, layout);
+  return place->storage != storage || layout_equal(place->layout, storage->layout) ||
+         layout_may_overlap(p->g, place->layout, layout);
 }
 
 static Storage *home_of(const Claim *claim) {
@@ -86,8 +89,11 @@ static bool can_move(const Resident *resident) { return resident->kind <= RESIDE
 static bool must_move(Planner *p, const Resident *resident, const Claim *claim, bool is_crowded) {
   bool is_needed = resident->kind == RESIDENT_TENSOR ? tensor_is_in_the_way(p, resident, claim)
                                                      : resident_is_needed(resident, claim->point);
-  return is_needed &&
-         (is_crowded || overlaps(p, resident->place, claim->place->storage, claim->written));
+  // A kernel states that it writes all of an output, which no collective may then hold a part of.
+  bool counts_as_whole =
+      resident->kind == RESIDENT_HELD && weft_op_is(claim->point->op, &weft_kernel_fused_op);
+  const Layout *written = counts_as_whole ? claim->place->layout : claim->written;
+  return is_needed && (is_crowded || overlaps(p, resident->place, claim->place->storage, written));
 }
 
 // Costs

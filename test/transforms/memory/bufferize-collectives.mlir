@@ -61,3 +61,22 @@ func.func @transposed_operand(%x: tensor<4x6xf32>) -> tensor<6x4xf32> {
   %r = coll.wait_tensor %f : !coll.future<tensor<6x4xf32>>
   return %r : tensor<6x4xf32>
 }
+
+// -----
+
+coll.group @group {size = 1}
+
+// Only the part that is sent is copied, and the update stays in place.
+// CHECK-LABEL: func @another_part_is_updated_in_flight(
+// CHECK-COUNT-2: nd.alloc [2]
+//       CHECK:   weft.copy = "the collective's operand is overwritten before the wait"
+func.func @another_part_is_updated_in_flight(%x: memref<8xf32>, %y: tensor<4xf32>) -> tensor<2xf32> {
+  %t = nd.read %x : memref<8xf32>
+  %part = nd.slice %t starts [1] sizes [2] steps [1] : tensor<8xf32> -> tensor<2xf32>
+  %f = coll.all_gather_into_tensor %part group @group
+      : tensor<2xf32> -> !coll.future<tensor<2xf32>>
+  %new = nd.update %t, %y starts [4] steps [1] : tensor<8xf32>, tensor<4xf32>
+  nd.write %new to %x : memref<8xf32>
+  %r = coll.wait_tensor %f : !coll.future<tensor<2xf32>>
+  return %r : tensor<2xf32>
+}
