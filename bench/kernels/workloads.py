@@ -3,6 +3,7 @@
 A backward pass is a program of its own, since it runs long after its forward pass.
 """
 
+import math
 from collections.abc import Callable
 
 from tensors import Program, Size, Tensor, known
@@ -135,6 +136,69 @@ def rope(p: Program, rows: Size, columns: Size, dtype: str) -> None:
     cos, sin = (x.spread(wide(p, dtype, rows, width), 1) for _ in range(2))
     low, high = x.slice(2, 0, width // 2), x.slice(2, width // 2, width // 2)
     p.output((x * cos + high.apply("arith.negf").concat(2, low) * sin).to(dtype))
+
+
+@workload
+def interleaved_rope(p: Program, rows: Size, columns: Size, dtype: str) -> None:
+    heads = max(known(columns) // 128, 1)
+    x = wide(p, dtype, rows, heads, 64, 2)
+    even, odd = x.slice(3, 0, 1), x.slice(3, 1, 1)
+    cos, sin = (even.spread(wide(p, dtype, rows, 64, 1), 1) for _ in range(2))
+    p.output((even * cos - odd * sin).concat(3, even * sin + odd * cos).to(dtype))
+
+
+@workload
+def dropout(p: Program, rows: Size, columns: Size, dtype: str) -> None:
+    x, keep = wide(p, dtype, rows, columns), p.input([rows, columns], "f32").compare("ogt", 0)
+    p.output(keep.select(x * 2, x.like(0)).to(dtype), keep)
+
+
+@workload
+def misaligned_add(p: Program, rows: Size, columns: Size, dtype: str) -> None:
+    p.output(p.input([rows, columns], dtype, offset=1) + p.input([rows, columns], dtype))
+
+
+@workload
+def embedding(p: Program, rows: Size, columns: Size, dtype: str) -> None:
+    """Picks every row, so that all of the table counts."""
+    table = p.input([rows, columns], dtype)
+    ids = table.spread(p.iota(0, [rows], "i64").slice(0, known(rows) - 1, rows, -1), 1)
+    p.output(table.gather(0, ids))
+
+
+@workload
+def embedding_backward(p: Program, rows: Size, columns: Size, dtype: str) -> None:
+    table, grad = (p.input([rows, columns], dtype) for _ in range(2))
+    ids = grad.spread(p.input([rows], "i64", values=(0, known(rows))), 1)
+    p.write(table.scatter("add", 0, ids, grad), table)
+
+
+def batch_normalize(p: Program, x: Tensor, dtype: str, *axes: int) -> None:
+    count = math.prod(known(x.shape[axis]) for axis in axes)
+    centered = x - x.spread(x.reduce("sum", *axes) / count, *axes)
+    scale = ((centered * centered).reduce("sum", *axes) / count + 1e-5).apply("math.rsqrt")
+    p.output((centered * x.spread(scale, *axes)).to(dtype), scale)
+
+
+@workload
+def batch_norm(p: Program, rows: Size, columns: Size, dtype: str) -> None:
+    """Of 256 channels with `columns` pixels each."""
+    batch_normalize(p, wide(p, dtype, max(known(rows) // 256, 1), 256, columns), dtype, 0, 2)
+
+
+@workload
+def channels_last_batch_norm(p: Program, rows: Size, columns: Size, dtype: str) -> None:
+    batch_normalize(p, wide(p, dtype, rows, columns), dtype, 0)
+
+
+@workload
+def transpose(p: Program, rows: Size, columns: Size, dtype: str) -> None:
+    p.output(p.input([rows, columns], dtype).permute(1, 0))
+
+
+@workload
+def transpose_back(p: Program, rows: Size, columns: Size, dtype: str) -> None:
+    p.output(p.input([columns, rows], dtype).permute(1, 0))
 
 
 @workload
