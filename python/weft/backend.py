@@ -9,10 +9,13 @@ import torch
 from torch import fx
 from torch._dynamo.backends.common import aot_autograd
 from torch._functorch import config as functorch_config
+from torch._functorch._aot_autograd.schemas import MutationType, OutputType, PlainTensorMeta
 from torch._functorch.partitioners import min_cut_rematerialization_partition
+from torch._guards import TracingContext
 
 from .compiler import compile_graph
 from .decompositions import DECOMPOSITIONS
+from .nodes import outputs_of
 from .options import Options
 from .rules import name_of
 
@@ -29,16 +32,43 @@ def backend(
     `mode` selects among Inductor's settings, and changes nothing here.
     """
     settings = Options.from_mapping(options)
+    direct: list[Callable[..., Any]] = []
 
     def compile_aten(graph: fx.GraphModule, _: Sequence[Any]) -> Any:
         return compile_graph(graph, settings)
 
-    return aot_autograd(
+    def compile_inference(graph: fx.GraphModule, _: Sequence[Any]) -> Any:
+        compiled: Any = compile_graph(graph, settings)
+        if not compiled.calls_pytorch and _needs_no_wrapper(graph, example_inputs):
+            direct.append(lambda *inputs: compiled([*inputs]))
+        return compiled
+
+    wrapped = aot_autograd(
         fw_compiler=compile_aten,
+        inference_compiler=compile_inference,
         decompositions=DECOMPOSITIONS,
         partition_fn=_partition,
         keep_inference_input_mutations=True,
     )(module, example_inputs)
+    return direct[0] if direct else wrapped
+
+
+def _needs_no_wrapper(graph: fx.GraphModule, inputs: Sequence[Any]) -> bool:
+    """Whether AOTAutograd's wrapper, a sixth of a short call, would only pass values through."""
+    context = TracingContext.try_get()
+    if not (context and (traced := context.fw_metadata)):
+        return False
+    return (
+        all(type(x) in (torch.Tensor, torch.nn.Parameter) for x in inputs)
+        and len(graph.graph.find_nodes(op="placeholder")) == len(inputs)
+        and len(outputs_of(graph)) == len(traced.output_info)
+        and all(x.mutation_type == MutationType.NOT_MUTATED for x in traced.input_info)
+        and all(x.output_type == OutputType.non_alias for x in traced.output_info)
+        and not any(x.dynamic_dims or x.requires_grad for x in traced.output_info)
+        and all(isinstance(x, PlainTensorMeta) for x in traced.subclass_fw_graph_out_meta)
+        and traced.grad_enabled_mutation is None
+        and not traced.tokens
+    )
 
 
 def _respell_views(graph: fx.Graph) -> None:

@@ -18,16 +18,16 @@ from . import memory, sizes
 from .builder import Builder, Value, quote, types
 from .memory import Opaque, Traced
 from .rules import name_of
-from .tensor import Tensor
+from .tensor import Tensor, scalar_type_of
 
-_SCALAR_KINDS = {"index": "i", "f64": "f", "i1": "b"}
+SCALAR_KINDS = {"index": "i", "f64": "f", "i1": "b"}
 
 
 def kind_of(x: Any) -> str:
     """How an operand or a result crosses to Python: see extension/values.h."""
     if isinstance(x, Tensor | Written):
         return "u" if x.dtype == torch.uint8 else "t"
-    return "o" if isinstance(x, Opaque) else _SCALAR_KINDS[sizes.scalar_type(x)]
+    return "o" if isinstance(x, Opaque) else SCALAR_KINDS[sizes.scalar_type(x)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +53,7 @@ class Invocation:
         self.name = name_of(op or function)
         # A user's op may hide a collective.
         self.is_local = _is_pytorchs(function) or function in (torch.Tensor.item, torch.Tensor.size)
+        self._is_custom_op = isinstance(function, torch._ops.OpOverload) and not self.is_local
         self.operands: list[Any] = []
         self.constants: dict[str, Any] = {}
         positional = "".join(f"{self._source(arg)}, " for arg in args)
@@ -77,7 +78,10 @@ class Invocation:
         parameters = ", ".join(f"a{i}" for i in range(len(self.operands)))
         returned = "".join(f"{result}, " for result in results)
         scope = {**self.constants, "clone": clone_preserve_strides}
-        exec(f"def call({parameters}):\n r = {self.source}\n return ({returned})", scope)
+        scope["below_autograd"] = torch._C._AutoDispatchBelowADInplaceOrView
+        # Autograd has been traced already, and a custom op's kernels for it are slow Python.
+        guard = "with below_autograd(): " * self._is_custom_op
+        exec(f"def call({parameters}):\n {guard}r = {self.source}\n return ({returned})", scope)
         return scope["call"]
 
 
@@ -185,7 +189,7 @@ class Calls:
     def _fetch(self, source: str, fake: Any, invocation: Invocation) -> Fetch:
         if isinstance(fake, sizes.SYMBOLIC):
             type = sizes.scalar_type(sizes.plain(fake))
-            return Fetch(source, fake, type, _SCALAR_KINDS[type])
+            return Fetch(source, fake, type, SCALAR_KINDS[type])
         is_seed = "attention" in invocation.name and memory.may_be_seed(fake)
         native = memory.is_native(fake, self.device) and not is_seed
         # The program may overwrite or free a memref, so it shares memory with no other value.
@@ -256,9 +260,8 @@ class Calls:
 
     def item(self, x: Opaque) -> Value:
         """The only element of a tensor that the program cannot read."""
-        dtype = x.fake.dtype
-        type = "f64" if dtype.is_floating_point else "i1" if dtype == torch.bool else "index"
-        fetches = {(): Fetch("r", None, type, _SCALAR_KINDS[type])}
+        type = scalar_type_of(x.fake.dtype)
+        fetches = {(): Fetch("r", None, type, SCALAR_KINDS[type])}
         invocation = Invocation(torch.Tensor.item, (x,), {})
         symbol, arguments, _ = self.declare(invocation, fetches)
         text = f"hop.call ordered {symbol}({arguments}) : ({types([x])}) -> {type}"

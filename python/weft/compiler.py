@@ -27,11 +27,12 @@ def compile_graph(
     """
     options = options or Options()
     translation = Translator(module, options.cost).translate()
+    groups = [Group(name, translation.device) for name in translation.groups]
     executable = _C.Executable(
         text=translation.text,
         device=_device(translation.device),
         custom_ops=translation.custom_ops,
-        groups=tuple(Group(name, translation.device).describe() for name in translation.groups),
+        groups=tuple(group.describe() for group in groups if not group.is_alone()),
         constants=translation.constants,
         arguments=translation.arguments,
         argument_kinds=translation.argument_kinds,
@@ -49,6 +50,7 @@ def compile_graph(
     # The mark tells AOTAutograd to pass a list. Its wrappers copy it only from an instance.
     boxed: Any = functools.partial(executable)
     boxed._boxed_call = True
+    boxed.calls_pytorch = bool(translation.custom_ops or translation.groups)
     return boxed
 
 

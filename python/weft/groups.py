@@ -32,6 +32,10 @@ class Group:
     def _resolve(self) -> Any:
         return _resolve_process_group(self.name)
 
+    def is_alone(self) -> bool:
+        """The runtime serves a group of one rank by itself."""
+        return self._resolve().size() == 1
+
     def describe(self) -> tuple[str, int, int, Group]:
         group = self._resolve()
         return self.name, group.rank(), group.size(), self

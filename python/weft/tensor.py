@@ -199,6 +199,11 @@ def full(builder: Builder, x: Operand, shape: Shape, dtype: torch.dtype) -> Tens
     return builder.known[key]
 
 
+def scalar_type_of(dtype: torch.dtype) -> str:
+    """The type that holds an element on the host."""
+    return "f64" if dtype.is_floating_point else "i1" if dtype == torch.bool else "index"
+
+
 def from_scalar(builder: Builder, value: Value) -> Tensor:
     """An index, f64 or i1 value as a tensor without axes."""
     element = sizes.to_i64(builder, value) if value.type == "index" else value
@@ -207,8 +212,7 @@ def from_scalar(builder: Builder, value: Value) -> Tensor:
 
 def to_scalar(x: Tensor) -> Value:
     """The only element, read to the host as an index, f64 or i1 value."""
-    x = x.to(torch.float64 if x.dtype.is_floating_point else x.dtype)
-    x = x.to(x.dtype if x.dtype in (torch.float64, torch.bool) else torch.int64)
+    x = x.to(_SCALAR_DTYPES[scalar_type_of(x.dtype)])
     value = x.builder.value(f"nd.item {x} : {x.type}", ELEMENT_TYPES[x.dtype])
     return sizes.to_index(x.builder, value) if x.dtype == torch.int64 else value
 

@@ -15,13 +15,13 @@ from torch.utils import _pytree as pytree
 
 from . import memory, mutation, nodes, ops, sizes  # noqa: F401 (importing registers the rules)
 from .builder import Builder, Value, names
-from .calls import Calls, kind_of
+from .calls import SCALAR_KINDS, Calls, kind_of
 from .collectives import Collectives, Future
 from .control import control_deps, in_order
 from .memory import Opaque, Traced
 from .nodes import traced_value
 from .rules import NODE_RULES, TENSOR_RULES, Result, UnsupportedError, name_of, require
-from .tensor import Tensor, from_scalar, full
+from .tensor import Tensor, from_scalar, full, scalar_type_of
 
 
 @dataclass(frozen=True)
@@ -129,6 +129,11 @@ class Translator:
             return None
         if memory.may_be_seed(fake) and nodes.has_only_users(node, "attention"):
             return self._object_argument(position, fake)
+        is_remote = self.device.type != "cpu" and memory.is_host_scalar(fake)
+        if is_remote and nodes.only_feeds_kernels(self.device, node):
+            type = scalar_type_of(fake.dtype)
+            number = self._declare(position, SCALAR_KINDS[type], type)
+            return Traced(from_scalar(self.builder, number).to(fake.dtype), fake)
         return self._argument(position, fake)
 
     def _declare(self, position: int, kind: str, type: str, hint: str = "") -> Value:

@@ -12,7 +12,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 import weft
-from custom_ops import require_positive
+from custom_ops import require_positive, scale_
 from harness import Compiled, assert_same, check
 from torch.fx.experimental.proxy_tensor import make_fx
 
@@ -117,12 +117,48 @@ def test_nested_tensors(randn):
     torch.testing.assert_close(Compiled(fn)(x).unbind(), fn(x).unbind())
 
 
-def test_cpu_scalars_mix_with_any_device(randn):
-    def fn(x, scale):
-        x[1:3] = 7
-        return x * scale.exp() + torch.tensor(3), scale * 2, torch.tensor(4.0)
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize("variant", ["plain", "causal", "masked", "grouped"])
+def test_small_attention_needs_no_call(randn, variant, dtype):
+    q = randn(2, 6, 4, 16, dtype=dtype).transpose(1, 2)
+    k, v = (randn(2, 2 if variant == "grouped" else 4, 6, 16, dtype=dtype) for _ in "kv")
+    options = {
+        "plain": {"scale": 0.3},
+        "causal": {"is_causal": True},
+        "masked": {
+            "attn_mask": (randn(2, 1, 6, 6) > 0).tril(-1)
+            if dtype == torch.float32
+            else randn(6, 6, dtype=dtype)
+        },
+        "grouped": {"enable_gqa": True},
+    }[variant]
 
-    assert_same(Compiled(fn), fn, (randn(6), torch.tensor(0.5)))
+    def fn(q, k, v):
+        return F.scaled_dot_product_attention(q, k, v, **options)
+
+    compiled = Compiled(fn)
+    # Eager rounds the weights, each below 1, to bf16.
+    tolerance = {"atol": 2**-6, "rtol": 2**-6} if dtype == torch.bfloat16 else {}
+    assert_same(compiled, fn, (q, k, v), **tolerance)
+    assert compiled.names("call") == []
+
+
+def test_grad_mode_and_versions_are_as_in_eager(randn):
+    weight, x = randn(4, requires_grad=True), randn(4)
+    with torch.no_grad():
+        assert not Compiled(lambda w: w.sin())(weight).requires_grad
+    assert not Compiled(lambda w: w.detach().sort().values * 2)(weight).requires_grad
+    version = x._version
+    Compiled(lambda x: scale_(x, 2.0))(x)
+    assert x._version > version
+
+
+def test_cpu_scalars_mix_with_any_device(randn):
+    def fn(x, scale, count):
+        x[1:3] = 7
+        return x * scale.exp() + torch.tensor(3) * count, scale * 2, torch.tensor(4.0)
+
+    assert_same(Compiled(fn), fn, (randn(6), torch.tensor(0.5), torch.tensor(5)))
 
 
 def test_training_under_autocast(randn, device):

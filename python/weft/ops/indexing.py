@@ -29,6 +29,8 @@ def _along(axis: int, index: Tensor) -> Indices:
 def _scatter(kind: str, x: Tensor, indices: Indices, source: Tensor) -> Tensor:
     if x.dtype in (torch.bool, torch.uint8):
         require(kind in ("set", "mul") or (kind == "add" and x.dtype == torch.uint8))
+    # On a GPU, duplicate indices meet in any order.
+    require(not torch.are_deterministic_algorithms_enabled())
     return nd.scatter(kind, x, indices, source)
 
 

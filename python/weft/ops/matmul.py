@@ -25,7 +25,8 @@ def _matmul(out: Result, a: Tensor, b: Tensor, bias: Tensor | None = None) -> Te
 def _add_matmul(out: Result, c: Tensor, a: Tensor, b: Tensor, beta: Any = 1, alpha: Any = 1) -> Any:
     if beta == alpha == 1 and c.shape == b.shape[-1:] and c.dtype == a.dtype:
         return _matmul(out, a, b, c)
-    product = scaled(_matmul(out, a, b).widen(), alpha)
+    require(out.dtype.itemsize > 2)  # A 16-bit product would be rounded before the sum.
+    product = scaled(_matmul(out, a, b), alpha)
     return product if beta == 0 else product + scaled(c.to(product.dtype), beta)
 
 

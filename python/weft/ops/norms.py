@@ -25,17 +25,22 @@ def _spread(kind: str, x: Tensor, axes: Axes) -> Tensor:
     return nd.restore(reduced, axes, x.shape)
 
 
-@rule("_softmax")
-def _softmax(out: Result, x: Tensor, dim: int, half_to_float: bool = False) -> Tensor:
-    x, axes = x.widen(), axes_of(dim, x.rank)
+def softmax(x: Tensor, axes: Axes) -> Tensor:
     weights = (x - _spread("max", x, axes)).math("exp")
     return weights / _spread("sum", weights, axes)
 
 
+def safe_softmax(x: Tensor, axes: Axes) -> Tensor:
+    """A row that is masked in full gives zeros."""
+    return where(_spread("max", x, axes).eq(-math.inf), 0, softmax(x, axes))
+
+
+rule("_softmax")(lambda out, x, dim, half_to_float: softmax(x.widen(), axes_of(dim, x.rank)))
+
+
 @rule("_safe_softmax")
 def _safe_softmax(out: Result, x: Tensor, dim: int, dtype: Any = None) -> Tensor:
-    x = x.to(out.dtype).widen()
-    return where(_spread("max", x, axes_of(dim, x.rank)).eq(-math.inf), 0, _softmax(out, x, dim))
+    return safe_softmax(x.to(out.dtype).widen(), axes_of(dim, x.rank))
 
 
 @rule("_softmax_backward_data")
