@@ -97,8 +97,10 @@ void fill_block(Schedule *s, int threads) {
 static int narrowest_team(const Schedule *s) {
   const Nest *nest = s->lanes->nest;
   const WeftSize *length = nest->extent[VAR_COLUMN];
-  if (!weft_size_is_constant(length, NULL) || size_is_multiple(length, LINE_VECTORS))
-    return LINE_VECTORS;
+  // Its slots are not trimmed, so a wider team would leave them empty.
+  if (!weft_size_is_constant(length, NULL)) return 2;
+  if (size_is_multiple(length, LINE_VECTORS)) return LINE_VECTORS;
+  if (size_at_most(host_of(nest), length, LINE_VECTORS / 2)) return 1;
   return size_at_most(host_of(nest), length, 3 * LINE_VECTORS) ? LINE_VECTORS / 4
                                                                : LINE_VECTORS / 2;
 }

@@ -105,6 +105,11 @@ static int find_axis(const Walk *walk, Axes order, uint64_t stride, uint64_t tak
   return -1;
 }
 
+// Without a tile, a GPU would read an input once for each position across it.
+static int narrowest_tile(const Survey *s) {
+  return s->job->body->host->target.is_gpu ? 3 : MIN_TILE_EDGE;
+}
+
 // Takes axes for both edges of a tile until they are long enough.
 static void fit_tile(const Survey *s, Layout *layout, const Walk *input) {
   Axes order = layout->order, crosswise = {0};
@@ -121,7 +126,9 @@ static void fit_tile(const Survey *s, Layout *layout, const Walk *input) {
     stride *= s->extents[axis];
     axis = find_axis(input, order, stride, taken | column_axes);
   }
-  if (WEFT_MIN(count_elements(s, taken), count_elements(s, column_axes)) < MIN_TILE_EDGE) return;
+  if (count_elements(s, taken) < narrowest_tile(s) ||
+      count_elements(s, column_axes) < MIN_TILE_EDGE)
+    return;
   layout->crosswise = crosswise;
   layout->tile_columns = columns;
 }
@@ -132,7 +139,7 @@ static void find_crosswise_input(const Survey *s, Layout *layout) {
   if (elements < MIN_TILED_ELEMENTS) return;
   WEFT_FOR_EACH (walk, s->walks)
     if (!walk->is_store && walk->elements >= elements / MIN_TILE_EDGE &&
-        walk->strides[innermost] >= MIN_TILE_EDGE && find_axis(walk, layout->order, 1, 0) >= 0)
+        walk->strides[innermost] >= narrowest_tile(s) && find_axis(walk, layout->order, 1, 0) >= 0)
       return fit_tile(s, layout, walk);
 }
 

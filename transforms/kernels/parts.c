@@ -4,7 +4,7 @@
 
 #include <weft/dialect/arith.h>
 
-enum { MAX_DEPTH = 2000 };
+enum { MAX_DEPTH = 2000, MAX_INTERLEAVED_PIECES = 4, MAX_INTERLEAVED_RUN = 64 };
 
 // How a value depends on shared reductions.
 typedef enum { FREE, PER_ROW, PER_COLUMN, FULL, SEALED } Level;
@@ -220,6 +220,16 @@ static void add_pieces(Finder *f, const WeftOp *concat, WeftValue *memref) {
   }
 }
 
+// Whether its pieces are few, and too thin to be stored without sharing cache lines.
+static bool interleaves(const Finder *f, const WeftOp *concat) {
+  Dims shape = dims_of_shape(f->host->arena, f->host->sizes, weft_op_result(concat, 0));
+  size_t axis = weft_op_int(concat, WEFT_CONCAT_AXIS);
+  const WeftSize *run =
+      dims_product(f->host->sizes, (Dims){shape.items + axis, shape.count - axis});
+  return f->host->target.is_gpu && concat->num_operands <= MAX_INTERLEAVED_PIECES &&
+         size_at_most(f->host, run, MAX_INTERLEAVED_RUN);
+}
+
 static void add_update(Finder *f, const WeftOp *op, WeftValue *memref) {
   WeftValue *source = weft_op_operand(op, 1);
   if (weft_op_is(op, &weft_nd_scatter_op)) {
@@ -264,7 +274,8 @@ static WeftStatus add_output(Finder *f, unsigned index, WeftValue *memref) {
     return misfit(op, "its base is not an input that nothing else uses");
   else if (level)
     WEFT_PUSH(level == PER_COLUMN ? &reducer->per_column : &reducer->job.outputs, output);
-  else if (weft_op_is(op, &weft_nd_concat_op) && weft_value_has_one_use(value))
+  else if (weft_op_is(op, &weft_nd_concat_op) && weft_value_has_one_use(value) &&
+           !interleaves(f, op))
     add_pieces(f, op, memref);
   else
     add_to_map(f, output);

@@ -178,7 +178,7 @@ static Kernel *emit_reduction(const void *subject, Assumptions *a, Residence res
 }
 
 static void launch_sweep(Sweepable sweepable) {
-  Residence first = sweepable.runs_across ? IN_PLACE : IN_REGISTERS;
+  Residence first = sweepable.runs_across ? IN_PLACE : IN_SCALARS;
   launch_variants(host_of(sweepable.nest), emit_reduction, &sweepable, first);
 }
 

@@ -12,11 +12,12 @@
 
 // Where a row is between the sweeps over it.
 typedef enum {
+  IN_SCALARS, // for a row of unknown length that turns out too short for vectors
   IN_REGISTERS,
   IN_CLUSTER_REGISTERS,
   IN_SHARED_MEMORY,
   IN_PLACE,
-  RESIDENCE_COUNT
+  RESIDENCE_COUNT,
 } Residence;
 
 typedef struct {

@@ -7,6 +7,7 @@ enum {
   RESIDENT_ELEMENTS = 32, // for each thread
   STASH_BYTES = 64 << 10, // for each block, so that several overlap their loads and stores
   MAX_PORTABLE_CLUSTER = 8,
+  SHORT_ROW = 64,
 
   // Beside the sums of by-products, a thread has registers for two vectors of eight.
   BY_PRODUCT_LANES = 8,
@@ -61,7 +62,7 @@ static void widen_team(Schedule *s, const WeftSize *at_least) {
 static void make_room_for_rest(Schedule *s) {
   int rest = !s->is_ragged ? 1 : (s->lanes->peeled ? 2 : 1) * s->lanes->count;
   widen_team(
-      s, size_of(host_of(s->lanes->nest), weft_size_is_constant(s->team, NULL) ? rest / 2 : rest));
+      s, size_of(host_of(s->lanes->nest), rest / (weft_size_is_constant(s->team, NULL) ? 2 : 4)));
 }
 
 static bool keep_in_registers(Schedule *s, Assumptions *a) {
@@ -112,8 +113,8 @@ const WeftSize *count_by_product_parts(Host *host, const WeftSize *rows, const W
   const WeftSize *needed = size_per(host, vectors, BY_PRODUCT_ELEMENTS / BY_PRODUCT_LANES);
   const WeftSize *team =
       size_power_of_two(host, weft_size_max(sizes, needed, size_of(host, BY_PRODUCT_LANES)),
-                        MAX_PORTABLE_CLUSTER * MAX_THREADS);
-  bool fits_block = size_at_most(host, team, MAX_THREADS);
+                        WEFT_MIN(host->target.max_cluster, MAX_PORTABLE_CLUSTER) * MAX_THREADS);
+  bool fits_block = size_at_most(host, needed, MAX_THREADS);
   const WeftSize *running = // teams at once
       fits_block ? weft_size_scale(sizes,
                                    weft_size_floor_div(sizes, size_of(host, MAX_THREADS),
@@ -188,11 +189,14 @@ static void read_in_place(Schedule *s, Trust trust) {
   s->team = size_of(host, USUAL_THREADS);
   if (nest->unfinished.count) {
     split_row(s, nest->job->parts);
-  } else if (trust == TRUST_NOTHING || nest->by_products.count) {
+  } else if (trust == TRUST_NOTHING) {
     split_row(s, size_of(host, 1));
     s->team = team_for(s, s->share, USUAL_THREADS);
   } else {
-    split_among_cluster(s, size_of(host, 1));
+    // Few teams sum by-products, so each must be large.
+    int per_block = USUAL_THREADS * LOOP_SLOTS;
+    split_among_cluster(s, nest->by_products.count ? size_per(host, count_vectors(s), per_block)
+                                                   : size_of(host, 1));
   }
   trim_slots(s, s->share);
   fill_block(s, USUAL_THREADS);
@@ -216,8 +220,23 @@ static bool schedule_host_rows(Schedule *s, Assumptions *a) {
   return true;
 }
 
+static bool keep_in_scalars(Schedule *s, Nest *nest, Assumptions *a) {
+  if (!a->host->target.is_gpu || a->trust != TRUST_SIZES || nest->unfinished.count ||
+      nest->by_products.count || weft_size_is_constant(nest->extent[VAR_COLUMN], NULL))
+    return false;
+  *s = start_schedule(lanes_create(nest, a, VAR_COLUMN, 1, NULL));
+  s->residence = IN_SCALARS;
+  s->slots = 2 * LOOP_SLOTS;
+  if (!assume_row_fits(s, a, SHORT_ROW)) return false;
+  split_row(s, size_of(a->host, 1));
+  s->team = size_power_of_two(a->host, size_per(a->host, s->share, s->slots), SHORT_ROW / s->slots);
+  fill_block(s, USUAL_THREADS);
+  return true;
+}
+
 bool schedule_rows(Schedule *s, Nest *nest, Assumptions *a, Residence residence) {
   Host *host = a->host;
+  if (residence == IN_SCALARS) return keep_in_scalars(s, nest, a);
   bool must_loop = a->trust == TRUST_NOTHING || nest->unfinished.count;
   if (must_loop && residence != IN_PLACE) return false;
   *s = start_schedule(lanes_along_row(nest, a));

@@ -1,4 +1,4 @@
-// A map with inputs that run crosswise to its outputs. Each block reads a square tile of those
+// A map with inputs that run crosswise to its outputs. Each block reads a tile of those
 // inputs the way they lie, into its own memory, and then computes the tile the way the outputs lie.
 #include "schedule.h"
 #include "slot.h"
@@ -6,6 +6,7 @@
 enum {
   TILE_THREADS = 256,
   MAX_SLOTS = 16,
+  THIN_EDGE = 16,
   MAX_GPU_BYTES = 40 << 10,
   MAX_HOST_BYTES = 512 << 10,
   HOST_EDGE = 256, // runs that are long enough for the processor to fetch ahead
@@ -15,7 +16,7 @@ enum {
 typedef struct {
   Kernel *k;
   Nest *nest;
-  int edge;
+  int edge[VAR_COUNT];
   Exprs staged;
   Values arrays;                // for each staged load
   WeftValue *origin[VAR_COUNT]; // of the tile
@@ -32,11 +33,20 @@ static int other_var(int var) { return VAR_COLUMN + VAR_CROSSWISE - var; }
 // The padding spreads a column over all of a GPU's banks, or over many sets of the host's cache.
 static int pitch_of(const Tile *t, const Expr *load) {
   int padding = t->k->host->target.is_gpu ? 4 : 64;
-  return t->edge + WEFT_MAX(padding / (int)weft_type_element_bytes(load->type), 1);
+  return t->edge[VAR_CROSSWISE] + WEFT_MAX(padding / (int)weft_type_element_bytes(load->type), 1);
 }
 
 static int64_t array_bytes(const Tile *t, const Expr *load) {
-  return t->edge * pitch_of(t, load) * weft_type_element_bytes(load->type);
+  return t->edge[VAR_COLUMN] * pitch_of(t, load) * weft_type_element_bytes(load->type);
+}
+
+// The host's tiles are square. A GPU's have the same area, however thin they are.
+static void choose_edges(Tile *t) {
+  const Host *host = t->k->host;
+  bool is_thin = size_at_most(host, t->nest->extent[VAR_CROSSWISE], THIN_EDGE);
+  int across = !host->target.is_gpu ? HOST_EDGE : is_thin ? THIN_EDGE : TILE_EDGE;
+  t->edge[VAR_CROSSWISE] = across;
+  t->edge[VAR_COLUMN] = host->target.is_gpu ? TILE_EDGE * TILE_EDGE / across : across;
 }
 
 static void choose_staged_loads(Tile *t, Assumptions *a) {
@@ -61,9 +71,9 @@ static void place_tile(Tile *t) {
   const int vars[] = {VAR_COLUMN, VAR_CROSSWISE};
   for (size_t i = 0; i < WEFT_COUNT(vars); i++) {
     const WeftSize *extent = t->nest->extent[vars[i]];
-    const WeftSize *tiles = size_per(k->host, extent, t->edge);
+    const WeftSize *tiles = size_per(k->host, extent, t->edge[vars[i]]);
     WeftValue *count = code_size(k, tiles, k->index);
-    t->origin[vars[i]] = code_scale(k, code_rem(k, block, count), t->edge);
+    t->origin[vars[i]] = code_scale(k, code_rem(k, block, count), t->edge[vars[i]]);
     block = code_div(k, block, count);
     k->blocks = size_times(k->host, k->blocks, tiles);
     k->work = size_times(k->host, k->work, extent);
@@ -76,9 +86,9 @@ static void place_tile(Tile *t) {
 static WeftValue *reach(const Tile *t, int var) {
   Kernel *k = t->k;
   const WeftSize *extent = t->nest->extent[var];
-  if (size_is_multiple(extent, t->edge)) return code_index(k, t->edge);
+  if (size_is_multiple(extent, t->edge[var])) return code_index(k, t->edge[var]);
   WeftValue *left = code_sub(k, code_size(k, extent, k->index), t->origin[var]);
-  return code_binary(k, WEFT_ARITH_MINSI, left, code_index(k, t->edge));
+  return code_binary(k, WEFT_ARITH_MINSI, left, code_index(k, t->edge[var]));
 }
 
 static Spot create_spot(const Tile *t, Lanes *lanes, WeftValue *along, WeftValue *line) {
@@ -137,7 +147,7 @@ static void gather_outputs(const Tile *t, Spot spot) { compute_outputs(t, spot, 
 static Spot spot_of_vector(const Tile *t, Lanes *lanes, WeftValue *along, WeftValue *line) {
   Spot spot = create_spot(t, lanes, along, line);
   for (int var = 0; var < VAR_COUNT; var++)
-    if (var != VAR_ROW && !size_is_multiple(t->nest->extent[var], t->edge))
+    if (var != VAR_ROW && !size_is_multiple(t->nest->extent[var], t->edge[var]))
       spot.slot->mask =
           code_and(t->k, spot.slot->mask, code_less(t->k, spot.at[var], reach(t, var)));
   return spot;
@@ -149,12 +159,13 @@ static void walk_on_gpu(const Tile *t, Assumptions *a, int var, Step *load, Step
   int count = a->trust == TRUST_NOTHING ? 1 : nest_widest_vector(t->nest, var);
   while (!assume_multiple(a, t->nest->extent[var], count)) count /= 2;
   Lanes *lanes = lanes_create(t->nest, a, var, count, NULL);
-  int per_line = t->edge / count, lines = TILE_THREADS / per_line;
-  int slots = WEFT_MIN(t->edge / lines, a->trust == TRUST_NOTHING ? MAX_SLOTS / 4 : MAX_SLOTS);
+  int per_line = t->edge[var] / count, height = t->edge[other_var(var)],
+      lines = TILE_THREADS / per_line;
+  int slots = WEFT_MIN(height / lines, a->trust == TRUST_NOTHING ? MAX_SLOTS / 4 : MAX_SLOTS);
   WeftValue *thread = code_to_index(k, code_thread_id(k)), *width = code_index(k, per_line);
   WeftValue *along = code_scale(k, code_rem(k, thread, width), count);
   Scope loop =
-      code_loop(k, code_index(k, 0), code_index(k, t->edge), code_index(k, slots * lines), NULL);
+      code_loop(k, code_index(k, 0), code_index(k, height), code_index(k, slots * lines), NULL);
   WeftValue *line = code_add(k, weft_block_argument(k->b.block, 0), code_div(k, thread, width));
   Spot spots[MAX_SLOTS];
   for (int i = 0; i < slots; i++) {
@@ -230,7 +241,8 @@ static void walk_on_host(const Tile *t, Assumptions *a, int var, bool by_squares
 Kernel *emit_tiles(Nest *nest, Assumptions *a) {
   Host *host = a->host;
   Kernel *k = kernel_create(host, nest_is_narrow(nest, a));
-  Tile t = {k, nest, host->target.is_gpu ? TILE_EDGE : HOST_EDGE, {host->arena}, {host->arena}};
+  Tile t = {k, nest, .staged = {host->arena}, .arrays = {host->arena}};
+  choose_edges(&t);
   choose_staged_loads(&t, a);
   place_tile(&t);
   if (!host->target.is_gpu) {

@@ -20,6 +20,7 @@ SCHEDULES = [
     (["swiglu", "bias_add", "concat", "rope"], [(3, 5), (-9, 256), (-7, 197), (-5, -77), (-0, 8)]),
     (["bias_add", "concat"], [(-300, 3), (-2, 5001), (-3, -4096)]),
     (NORMS, [(3, 5), (-70, 16), (-37, 197), (-11, 768), (-3, 4099), (-5, -40), (-5, -1001)]),
+    (NORMS, [(-40, -3), (-21, -72), (-19, -77), (-9, -197)]),
     (NORMS, [(-2, 20000), (-2, 17001), (-1, -33000)]),
     (["rms_norm_backward"], [(-1200, 32), (-300, 515), (-3, -8200)]),
     (["cross_entropy", "cross_entropy_backward", "argmax"], [(4, 9), (-3, 1001), (-2, 20011)]),
@@ -27,6 +28,10 @@ SCHEDULES = [
     (["column_sum", "column_softmax"], [(30, 7), (-40, 264), (-1100, 24), (2100, 17), (-50, -33)]),
     (["transposed_add"], [(136, 128), (131, 129), (-70, -65), (-72, -80)]),
     (["cumsum"], [(5, 7), (-9, 100), (3, 2500), (-2, -1500)]),
+    (["transpose", "transpose_back"], [(6001, 3), (2104, 8)]),
+    (["layer_norm_backward"], [(2, 66000)]),
+    (["batch_norm", "interleaved_rope", "embedding"], [(512, 49), (9, 256)]),
+    (["embedding_backward"], [(512, 49)]),  # in f32, where the order of atomics hardly shows
     (["adamw"], [(40, 300)]),
 ]
 
