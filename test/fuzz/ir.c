@@ -30,9 +30,12 @@ static void check_passes(WeftOp *module) {
   WeftPipeline *pipeline = weft_pipeline_create(ctx);
   CHECK(weft_pipeline_parse(pipeline, weft_string("canonicalize,cse,inline,symbol-dce")) ==
         WEFT_OK);
-  WeftStatus status = weft_pipeline_run(pipeline, module, NULL);
-  if (status != WEFT_OK) fputs(weft_context_take_diagnostics(ctx), stderr);
-  CHECK(status == WEFT_OK);
+  if (weft_pipeline_run(pipeline, module, NULL) == WEFT_OK) return;
+  // Simplifying can bring to light a misuse of a collective that the verifier could not yet see.
+  const char *errors = weft_context_take_diagnostics(ctx);
+  bool is_misuse = strstr(errors, "a collective still holds") || strstr(errors, " a future ");
+  if (!is_misuse) fputs(errors, stderr);
+  CHECK(is_misuse);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
