@@ -9,7 +9,6 @@ are empty when the process starts; one throwaway compile has paid for each backe
 
 import argparse
 import dataclasses
-import fcntl
 import os
 import re
 import statistics
@@ -52,11 +51,9 @@ def elapsed(step, calls, device):
 
 def seconds_per_call(step, device):
     """The median of seven batches of about 20 ms, after warming up."""
-    with open(__file__) as lock:  # Shards that run side by side take turns here.
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        elapsed(step, 4, device)
-        calls = max(1, round(0.02 / (elapsed(step, 3, device) / 3)))
-        return statistics.median(elapsed(step, calls, device) / calls for _ in range(7))
+    elapsed(step, 4, device)
+    calls = max(1, round(0.02 / (elapsed(step, 3, device) / 3)))
+    return statistics.median(elapsed(step, calls, device) / calls for _ in range(7))
 
 
 def make_step(case, settings):

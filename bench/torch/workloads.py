@@ -104,15 +104,15 @@ def adamw(x):
 
 def memory_bound(build, columns, dtype, share, dynamic, device):
     """`share` is the input's size, as a share of one that far exceeds the device's caches."""
-    large = 256 << 20 if device.type == "cuda" else 64 << 20
+    large = 512 << 20 if device.type == "cuda" else 64 << 20
     rows = max(int(large * share) // (columns * dtype.itemsize), 2)
     return dataclasses.replace(build(randn(device, dtype, rows, columns)), dynamic=dynamic)
 
 
 BF16, F32 = torch.bfloat16, torch.float32
 SHAPES = {
-    swiglu: [(14336, BF16), (1009, F32), (4096, BF16, 1, True), (4096, BF16, 1 / 64)],
-    residual_rms_norm: [(4096, BF16), (1031, F32), (4096, BF16, 1, True), (768, BF16, 1 / 64)],
+    swiglu: [(14336, BF16), (1009, F32), (4096, BF16, 1, True), (4096, BF16, 1 / 128)],
+    residual_rms_norm: [(4096, BF16), (1031, F32), (4096, BF16, 1, True), (768, BF16, 1 / 128)],
     rope: [(4096, BF16)],
     transposed_add: [(8192, BF16), (4099, F32)],
     column_sum: [(8192, BF16), (16, F32), (1031, F32)],
@@ -125,9 +125,9 @@ SHAPES = {
         (1000, F32, 1, True),
     ],
     rms_norm_training: [(4096, BF16), (1031, F32)],
-    layer_norm_training: [(4096, BF16), (768, F32), (1024, BF16, 1, True), (768, BF16, 1 / 64)],
+    layer_norm_training: [(4096, BF16), (768, F32), (1024, BF16, 1, True), (768, BF16, 1 / 128)],
     cross_entropy_training: [(50257, BF16), (32000, F32)],
-    adamw: [(1024, F32), (1024, F32, 1 / 64)],
+    adamw: [(1024, F32), (1024, F32, 1 / 128)],
 }
 
 
