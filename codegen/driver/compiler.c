@@ -48,7 +48,8 @@ static bool fix_group_size(WeftOp *op, const WeftLoadOptions *load) {
   WeftGroup group = weft_coll_group(op);
   if (group.size != WEFT_DYNAMIC) return false;
   for (size_t i = 0; i < load->group_count; i++) {
-    if (!weft_string_is(group.name, load->groups[i].name)) continue;
+    if (!load->groups[i].communicator || !weft_string_is(group.name, load->groups[i].name))
+      continue;
     int size = load->groups[i].communicator->size;
     weft_op_set_named_attr(op, "size", weft_attr_i64(weft_op_context(op), size));
     return true;

@@ -19,6 +19,7 @@ typedef struct {
   size_t index;
   const WeftType *type, *element;
   Recipe recipe;
+  WeftStatus status;
 } Maker;
 
 WEFT_PRINTF(2, 3) static WeftStatus fail(const Maker *maker, const char *format, ...) {
@@ -242,7 +243,7 @@ static WeftStatus follow_recipe(Maker *maker, const char *text) {
   WeftHostArray values = {0};
   if (is_generated)
     WEFT_TRY(generate(maker, is_random, &values));
-  else if (weft_string_find(source, ".npy") < source.size)
+  else if (maker->recipe.is_file)
     WEFT_TRY(read_file(maker, source, &values));
   else
     WEFT_TRY(read_literal(maker, source, &values));
@@ -261,6 +262,13 @@ static WeftStatus make_default(Maker *maker) {
   WeftHostArray values = {0};
   WEFT_TRY(read_attribute(maker, attr, &values));
   return place_values(maker, &values, false);
+}
+
+static void make_argument(void *data) {
+  Maker *maker = data;
+  Texts texts = maker->inputs->texts;
+  bool is_given = maker->index < texts.count && strcmp(texts.items[maker->index], "default") != 0;
+  maker->status = is_given ? follow_recipe(maker, texts.items[maker->index]) : make_default(maker);
 }
 
 static WeftStatus check_signature(const WeftOp *func, WeftTypes types) {
@@ -294,8 +302,9 @@ WeftStatus make_arguments(WeftArena *arena, const WeftOp *func, const InputSet *
   for (size_t i = 0; i < arguments->types.count; i++) {
     const WeftType *type = weft_coll_payload(arguments->types.items[i]);
     Maker maker = {arena, ctx, inputs, arguments, i, type, weft_type_element(type)};
-    bool is_given = i < inputs->texts.count && strcmp(inputs->texts.items[i], "default") != 0;
-    WEFT_TRY(is_given ? follow_recipe(&maker, inputs->texts.items[i]) : make_default(&maker));
+    if (!weft_guard(make_argument, &maker))
+      return fail(&maker, "it needs more memory than there is");
+    WEFT_TRY(maker.status);
   }
   return WEFT_OK;
 }

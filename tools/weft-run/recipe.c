@@ -54,7 +54,7 @@ static bool read_modifier(WeftArena *arena, const char **text, Recipe *recipe) {
 
 // A path may hold any words, so modifiers begin only after its ".npy".
 static size_t find_modifiers(const char *text) {
-  const char *suffix = strstr(text, ".npy"), *at = suffix ?: text;
+  const char *suffix = strcasestr(text, ".npy"), *at = suffix ?: text;
   for (; *at; at++)
     for (size_t i = 0; isspace((unsigned char)*at) && i < WEFT_COUNT(keywords); i++)
       if (accept(&(const char *){at}, keywords[i])) return at - text;
@@ -63,7 +63,8 @@ static size_t find_modifiers(const char *text) {
 
 const char *parse_recipe(WeftArena *arena, const char *text, Recipe *recipe) {
   size_t length = find_modifiers(text);
-  *recipe = (Recipe){weft_string_trim((WeftString){text, length})};
+  *recipe =
+      (Recipe){weft_string_trim((WeftString){text, length}), .is_file = strcasestr(text, ".npy")};
   for (const char *rest = text + length; accept(&rest, "") && *rest;) {
     const char *start = rest;
     if (!read_modifier(arena, &rest, recipe))

@@ -6,6 +6,7 @@
 
 typedef struct {
   WeftString source;
+  bool is_file;
   WeftInts sizes, strides; // absent if they have no items
   int64_t offset;
   bool has_range;

@@ -35,6 +35,14 @@ static WeftValue *build_source(WeftBuilder *b, const Unknown *leaf) {
   }
 }
 
+// A size that wrapped could pass a bounds check. With nsw, overflow fails the run.
+static WeftValue *unwrapped(WeftValue *result) {
+  WeftOp *op = weft_value_op(result);
+  if (weft_op_is(op, &weft_arith_addi_op) || weft_op_is(op, &weft_arith_muli_op))
+    weft_arith_set_overflow(op, WEFT_OVERFLOW_NSW);
+  return result;
+}
+
 static WeftValue *build_unknown(WeftSizes *sizes, WeftBuilder *b, const Unknown *unknown) {
   if (unknown_is_leaf(unknown)) {
     WeftValue *source = build_source(b, unknown);
@@ -47,8 +55,8 @@ static WeftValue *build_unknown(WeftSizes *sizes, WeftBuilder *b, const Unknown 
   case UNKNOWN_FLOOR_DIV: return weft_arith_floordivsi(b, left, right);
   case UNKNOWN_MIN: return weft_arith_minsi(b, left, right);
   case UNKNOWN_MAX: return weft_arith_maxsi(b, left, right);
-  case UNKNOWN_SUM: return weft_arith_addi(b, left, right);
-  default: return weft_arith_muli(b, left, right);
+  case UNKNOWN_SUM: return unwrapped(weft_arith_addi(b, left, right));
+  default: return unwrapped(weft_arith_muli(b, left, right));
   }
 }
 
@@ -61,7 +69,8 @@ static WeftValue *build_anew(WeftSizes *sizes, WeftBuilder *b, const WeftSize *s
   if (size->count > 1) {
     const WeftSize *rest = size_without_term(sizes, size, last);
     WeftValue *left = weft_size_build(sizes, b, rest);
-    return weft_arith_addi(b, left, weft_size_build(sizes, b, size_of_term(sizes, last)));
+    return unwrapped(
+        weft_arith_addi(b, left, weft_size_build(sizes, b, size_of_term(sizes, last))));
   }
   Term rest = *last;
   const WeftSize *factor = rest.coefficient != 1
@@ -69,7 +78,7 @@ static WeftValue *build_anew(WeftSizes *sizes, WeftBuilder *b, const WeftSize *s
                                : size_of_unknown(sizes, rest.factors[--rest.degree]);
   rest.coefficient = 1;
   WeftValue *left = weft_size_build(sizes, b, size_of_term(sizes, &rest));
-  return weft_arith_muli(b, left, weft_size_build(sizes, b, factor));
+  return unwrapped(weft_arith_muli(b, left, weft_size_build(sizes, b, factor)));
 }
 
 WeftValue *weft_size_build(WeftSizes *sizes, WeftBuilder *b, const WeftSize *size) {

@@ -15,7 +15,7 @@ def on_tensors(count: int, link: str) -> Iterator[str]:
 
 
 def elementwise(count: int) -> Iterator[str]:
-    """Each link adds 1, as max(v, v + 1), which no pattern can shorten."""
+    """Each two links add 1, as max(v, v + 1), which no pattern can shorten."""
     yield f"func.func @main(%v0: {TENSOR}) -> {TENSOR} {{\n{ONE}"
     for i in range(count // 2):
         yield f"%w{i} = arith.addi %v{i}, %one : {TENSOR}"
