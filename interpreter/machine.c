@@ -174,8 +174,7 @@ static WeftBlock *take_branch(Machine *m, const WeftOp *op) {
     WeftBits flag = defined_bits(m, value_of(m, weft_op_operand(op, 0)).scalar);
     taken = weft_op_is(op, &weft_cf_switch_op) ? weft_cf_switch_successor(op, flag) : !flag;
   }
-  WeftUses arguments;
-  weft_op_successor_operands(op, taken, &arguments);
+  WeftUses arguments = weft_op_successor_operands(m->scratch, op)[taken];
   bind_arguments(m, weft_op_successor(op, taken), values_of(m, arguments));
   return weft_op_successor(op, taken);
 }

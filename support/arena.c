@@ -5,15 +5,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
-enum { MIN_CHUNK = 4 << 10, MAX_CHUNK = 1 << 20, MIN_ARRAY = 8 };
+enum { MIN_CHUNK = 4 << 10, HUGE_PAGE = 2 << 20, MIN_ARRAY = 8 };
 
 typedef struct WeftChunk {
   struct WeftChunk *next;
   size_t size;
   char bytes[];
 } Chunk;
+
+enum { MAX_CHUNK = HUGE_PAGE - sizeof(Chunk) };
 
 static _Thread_local jmp_buf *innermost_guard;
 
@@ -34,19 +35,22 @@ void weft_out_of_memory(void) {
   longjmp(*innermost_guard, 1);
 }
 
+// Huge pages spare a large job nearly all its page faults and TLB misses.
+static void *allocate(size_t size) {
+  if (size < HUGE_PAGE) return malloc(size);
+  void *memory;
+  if (posix_memalign(&memory, HUGE_PAGE, size) != 0) return NULL;
+  madvise(memory, size, MADV_HUGEPAGE);
+  return memory;
+}
+
 static Chunk *add_chunk(WeftArena *arena, size_t size) {
-  Chunk *chunk = malloc(sizeof(Chunk) + size);
+  Chunk *chunk = allocate(sizeof(Chunk) + size);
   if (!chunk) weft_out_of_memory();
   *chunk = (Chunk){arena->chunks, size};
   arena->chunks = chunk;
   arena->reserved += size;
   return chunk;
-}
-
-// A chunk that is about to be filled gets its pages in one call, rather than in a fault for each.
-static void prefault(const Chunk *chunk) {
-  uintptr_t page = (uintptr_t)chunk->bytes & -(uintptr_t)getpagesize();
-  madvise((void *)page, chunk->size, MADV_POPULATE_WRITE);
 }
 
 void *weft_arena_refill(WeftArena *arena, size_t size) {
@@ -56,7 +60,8 @@ void *weft_arena_refill(WeftArena *arena, size_t size) {
   // A large request gets a chunk to itself, so that the rest of the current one is not wasted.
   if (size > chunk_size / 4) return add_chunk(arena, size)->bytes;
   Chunk *chunk = add_chunk(arena, chunk_size);
-  if (chunk_size == MAX_CHUNK) prefault(chunk);
+  // Where huge pages are off, this gets all pages in one call rather than in a fault for each.
+  if (chunk_size == MAX_CHUNK) madvise(chunk, HUGE_PAGE, MADV_POPULATE_WRITE);
   arena->next = chunk->bytes + size;
   arena->end = chunk->bytes + chunk_size;
   return chunk->bytes;

@@ -26,6 +26,12 @@ WORKLOADS: dict[str, tuple[Generator, int]] = {
 GENERIC = ["--mlir-print-op-generic"]
 SIMPLIFY = ["--canonicalize", "--cse"]
 MODES = {"custom": [], "generic": GENERIC, "simplify": SIMPLIFY}
+SCALED_WORKLOADS: dict[str, Generator] = {
+    "functions": workloads.many_functions,
+    "block": workloads.one_block,
+    "wide": workloads.wide_ops,
+    "ordered": workloads.ordered_twins,
+}
 SCALED_PASSES = ["roundtrip", "canonicalize", "cse", "inline", "symbol-dce"]
 SCALED_OPS = 100_000
 
@@ -53,8 +59,9 @@ class Bench:
         if generic:
             subprocess.run([self.mlir, *GENERIC, self.generate(name, size), "-o", path], check=True)
         else:
+            generator = SCALED_WORKLOADS.get(name) or WORKLOADS[name][0]
             with path.open("w") as file:
-                file.writelines(f"{line}\n" for line in WORKLOADS[name][0](size))
+                file.writelines(f"{line}\n" for line in generator(size))
         return path
 
     def measure(self, command: list[str | Path]) -> Cost:
@@ -120,7 +127,7 @@ def run(bench: Bench, wanted: str) -> bool:
     compared = [(n, m) for n in WORKLOADS for m in MODES if wanted in f"{n}/{m}"]
     scaled = [
         (name, step)
-        for name in ("functions", "block")
+        for name in SCALED_WORKLOADS
         for step in SCALED_PASSES
         if wanted in f"scaling/{name}/{step}"
     ]

@@ -1,4 +1,4 @@
-"""Seeded MLIR inputs for the benchmark, in upstream's dialects so that both tools read them."""
+"""Seeded MLIR inputs for the benchmark. All but the last are in dialects that both tools read."""
 
 import random
 import struct
@@ -71,3 +71,47 @@ def dense_constants(elements: int) -> Iterator[str]:
         yield f"  %w = arith.constant dense<{data}> : {tensor}"
         yield f"  return %w : {tensor}"
         yield "}"
+
+
+def wide_ops(ops: int) -> Iterator[str]:
+    """A loop with many carried values, half of them needless, and a switch with many cases."""
+    slots = range(ops // 4)
+    types = ", ".join("i32" for _ in slots)
+    carried = ", ".join(f"%a{n} = %c{n}" for n in slots)
+    yielded = ", ".join(f"%b{n}" if n % 2 else f"%a{n}" for n in slots)
+    yield "func.func @wide(%n: index, %m: index, %x: i32) -> i32 {"
+    yield from (f"  %c{n} = arith.constant {n} : i32" for n in slots)
+    yield f"  %r:{len(slots)} = scf.for %k = %n to %m step %n iter_args({carried}) -> ({types}) {{"
+    yield from (f"    %b{n} = arith.muli %a{n}, %x : i32" for n in slots)
+    yield f"    scf.yield {yielded} : {types}"
+    yield "  }"
+    yield from (f"  %dead{n} = arith.muli %r#{n}, %x : i32" for n in slots)
+    yield "  cf.switch %x : i32, [default: ^exit(%x : i32)"
+    yield from (f"    , {n}: ^exit(%r#{n} : i32)" for n in slots)
+    yield "  ]"
+    yield "^exit(%result: i32):"
+    yield "  return %result : i32"
+    yield "}"
+
+
+def ordered_twins(ops: int) -> Iterator[str]:
+    """Ops that repeat a distant one under an order edge, so that merging them must move it."""
+    twins = range(ops // 10)
+    yield "func.func private @gate() -> i32"
+    yield "func.func @twins(%x: i32) -> i32 {"
+    yield "  %sum0 = arith.muli %x, %x : i32"
+    for n in twins:
+        yield f"  %c{n} = arith.constant {n} : i32"
+        yield f"  %first{n} = arith.xori %x, %c{n} : i32"
+    for n in twins:
+        yield f"  %gate{n} = func.call @gate() : () -> i32"
+        yield f"  %twin{n}:2 = hop.control_deps after(%gate{n} : i32) {{"
+        yield f"    %own = arith.xori %x, %c{n} : i32"
+        yield "    %shared = arith.muli %x, %x : i32"
+        yield "    hop.yield %own, %shared : i32, i32"
+        yield "  } : i32, i32"
+        yield f"  %part{n} = arith.muli %twin{n}#0, %twin{n}#1 : i32"
+        yield f"  %both{n} = arith.subi %part{n}, %first{n} : i32"
+        yield f"  %sum{n + 1} = arith.addi %sum{n}, %both{n} : i32"
+    yield f"  return %sum{len(twins)} : i32"
+    yield "}"

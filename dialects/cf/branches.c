@@ -5,10 +5,9 @@
 
 Exits branch_exits(WeftArena *arena, const WeftOp *op) {
   Exits exits = {WEFT_NEW_ARRAY(arena, Exit, op->num_successors), op->num_successors};
+  const WeftUses *arguments = weft_op_successor_operands(arena, op);
   for (size_t i = 0; i < exits.count; i++) {
-    WeftUses arguments;
-    weft_op_successor_operands(op, i, &arguments);
-    exits.items[i] = (Exit){weft_op_successor(op, i), weft_uses_values(arena, arguments)};
+    exits.items[i] = (Exit){weft_op_successor(op, i), weft_uses_values(arena, arguments[i])};
     if (i > 0 && weft_op_is(op, &weft_cf_switch_op))
       exits.items[i].value = weft_attr_element(weft_op_attr(op, CASE_VALUES), i - 1);
   }

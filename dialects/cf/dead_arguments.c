@@ -5,6 +5,7 @@ typedef struct {
   WeftRegion *region;
   WeftMap live;
   WEFT_ARRAY(WeftValue *) pending;
+  WeftMap passed; // by branch, the operands of its successors
 } Liveness;
 
 static bool is_branch(const WeftOp *op) {
@@ -28,6 +29,7 @@ static void mark_operands(Liveness *liveness, const WeftOp *op) {
 
 static void mark_needs(Liveness *liveness, const WeftOp *op) {
   if (is_branch(op)) {
+    weft_map_put(&liveness->passed, op, weft_op_successor_operands(liveness->passed.arena, op));
     if (!weft_op_is(op, &weft_cf_br_op)) mark(liveness, weft_op_operand(op, FLAG));
   } else if (!only_computes(op)) {
     mark_operands(liveness, op);
@@ -46,10 +48,8 @@ static void mark_sources(Liveness *liveness, const WeftValue *value) {
     return;
   }
   for (const WeftJump *jump = weft_value_block(value)->first_jump; jump; jump = jump->next) {
-    if (!is_branch(jump->user)) continue;
-    WeftUses arguments;
-    weft_op_successor_operands(jump->user, jump - weft_op_jumps(jump->user), &arguments);
-    mark(liveness, arguments.items[value->index].value);
+    const WeftUses *passed = weft_map_get(&liveness->passed, jump->user);
+    if (passed) mark(liveness, passed[jump - weft_op_jumps(jump->user)].items[value->index].value);
   }
 }
 
@@ -74,8 +74,8 @@ static WeftOp *first_user(const WeftOp *op) {
   return NULL;
 }
 
-// Erases a dead argument, and before it all that is computed from it.
-static void erase_argument(WeftRewriter *rw, WeftValue *argument) {
+// Erases all that is computed from a dead argument.
+static void erase_users(WeftRewriter *rw, WeftValue *argument) {
   WEFT_ARRAY(WeftOp *) stack = {rw->scratch};
   while (argument->first_use) {
     WeftOp *user = stack.count ? first_user(WEFT_LAST(&stack)) : argument->first_use->user;
@@ -84,14 +84,20 @@ static void erase_argument(WeftRewriter *rw, WeftValue *argument) {
     else
       weft_rewriter_erase(rw, WEFT_POP(&stack));
   }
-  weft_block_erase_argument(weft_value_block(argument), argument->index);
+}
+
+static void keep_live_arguments(WeftArena *arena, WeftBlock *block, const WeftMap *live) {
+  bool *kept = WEFT_NEW_ARRAY(arena, bool, block->num_arguments);
+  for (size_t i = 0; i < block->num_arguments; i++)
+    kept[i] = weft_map_has(live, weft_block_argument(block, i));
+  weft_block_keep_arguments(block, kept);
 }
 
 // Like merge_reachable_blocks, it applies to the entry block's branch alone.
 bool drop_dead_arguments(WeftRewriter *rw, WeftOp *op) {
   WeftRegion *region = op->block->region;
   if (op->block->prev) return false;
-  Liveness liveness = {region, {rw->scratch}, {rw->scratch}};
+  Liveness liveness = {region, {rw->scratch}, {rw->scratch}, {rw->scratch}};
   WEFT_FOR_BLOCKS (block, region)
     WEFT_FOR_OPS (each, block) mark_needs(&liveness, each);
   while (liveness.pending.count) mark_sources(&liveness, WEFT_POP(&liveness.pending));
@@ -105,6 +111,8 @@ bool drop_dead_arguments(WeftRewriter *rw, WeftOp *op) {
   if (!dead.count) return false;
   WEFT_FOR_BLOCKS (block, region)
     if (is_branch(block->last)) stop_passing_dead(rw, block->last, &liveness.live);
-  while (dead.count) erase_argument(rw, WEFT_POP(&dead));
+  while (dead.count) erase_users(rw, WEFT_POP(&dead));
+  for (WeftBlock *block = region->first->next; block; block = block->next)
+    keep_live_arguments(rw->scratch, block, &liveness.live);
   return true;
 }

@@ -4,13 +4,11 @@ static const int32_t *segment_sizes(const WeftOp *op) {
   return weft_op_attr(op, CASE_SEGMENTS)->dense.data;
 }
 
-static WeftUses successor_operands(const WeftOp *op, size_t successor) {
-  if (successor == 0) return weft_op_operand_group(op, FIRST_ARGUMENTS);
-  WeftUses cases = weft_op_operand_group(op, OTHER_ARGUMENTS);
-  // Summing the earlier sizes is skipped where it can be, as most switches pass nothing.
-  if (!segment_sizes(op)[successor - 1]) return (WeftUses){0};
-  for (size_t i = 0; i + 1 < successor; i++) cases.items += segment_sizes(op)[i];
-  return (WeftUses){cases.items, segment_sizes(op)[successor - 1]};
+static void successor_operands(const WeftOp *op, WeftUses *operands) {
+  operands[0] = weft_op_operand_group(op, FIRST_ARGUMENTS);
+  WeftUse *next = weft_op_operand_group(op, OTHER_ARGUMENTS).items;
+  for (size_t i = 1; i < op->num_successors; next += operands[i++].count)
+    operands[i] = (WeftUses){next, segment_sizes(op)[i - 1]};
 }
 
 size_t weft_cf_switch_successor(const WeftOp *op, WeftBits flag) {
@@ -69,8 +67,8 @@ static void parse_switch(WeftParser *p) {
   weft_parse_attr_dict(p);
 }
 
-static void print_destination(WeftPrinter *p, const WeftOp *op, size_t successor) {
-  WeftUses arguments = successor_operands(op, successor);
+static void print_destination(WeftPrinter *p, const WeftOp *op, size_t successor,
+                              WeftUses arguments) {
   weft_print(p, ": ");
   weft_print_successor(p, weft_op_successor(op, successor));
   for (size_t i = 0; i < arguments.count; i++) {
@@ -90,7 +88,8 @@ static void print_switch(WeftPrinter *p, const WeftOp *op) {
   weft_print(p, ", [");
   weft_print_newline(p, 1);
   weft_print(p, "default");
-  print_destination(p, op, 0);
+  WeftUses arguments = weft_op_operand_group(op, FIRST_ARGUMENTS);
+  print_destination(p, op, 0, arguments);
   for (size_t i = 1; i < op->num_successors; i++) {
     const WeftAttr *value = weft_attr_element(weft_op_attr(op, CASE_VALUES), i - 1);
     weft_print(p, ",");
@@ -99,7 +98,8 @@ static void print_switch(WeftPrinter *p, const WeftOp *op) {
       weft_print_attr_without_type(p, value);
     else
       weft_print_int(p, weft_attr_int_value(value));
-    print_destination(p, op, i);
+    arguments = (WeftUses){arguments.items + arguments.count, segment_sizes(op)[i - 1]};
+    print_destination(p, op, i, arguments);
   }
   weft_print_newline(p, 0);
   weft_print(p, "]");

@@ -1,25 +1,15 @@
 // Facts about static sizes and strides.
 #include "common.h"
 
-static void fill_row_major(WeftInts shape, int64_t *strides) {
-  int64_t stride = 1;
-  for (size_t axis = shape.count; axis--;) {
-    strides[axis] = stride;
-    if (stride == WEFT_DYNAMIC || shape.items[axis] == WEFT_DYNAMIC ||
-        __builtin_mul_overflow(stride, shape.items[axis], &stride))
-      stride = WEFT_DYNAMIC;
-  }
-}
-
 WeftInts weft_nd_row_major(WeftArena *arena, WeftInts shape) {
   int64_t *strides = WEFT_NEW_ARRAY(arena, int64_t, shape.count);
-  fill_row_major(shape, strides);
+  weft_row_major_strides(shape, strides);
   return weft_ints(strides, shape.count);
 }
 
 const WeftType *weft_nd_memref_type(WeftInts sizes, WeftInts strides, const WeftType *element) {
   int64_t row_major[WEFT_MAX_RANK];
-  fill_row_major(sizes, row_major);
+  weft_row_major_strides(sizes, row_major);
   if (!weft_ints_contain(strides, WEFT_DYNAMIC) &&
       weft_ints_equal(strides, weft_ints(row_major, sizes.count)))
     return weft_type_memref(sizes, element);
@@ -36,7 +26,7 @@ bool weft_nd_layout_fits(const WeftType *type, WeftInts sizes, WeftInts strides)
   weft_type_strides(type, stated, &offset);
   // Without a layout, the type ties its strides to the sizes, which may be better known here.
   int64_t implied[WEFT_MAX_RANK];
-  fill_row_major(sizes, implied);
+  weft_row_major_strides(sizes, implied);
   bool is_empty = weft_ints_contain(sizes, 0);
   for (size_t axis = 0; axis < sizes.count; axis++) {
     int64_t size = weft_type_size(type, axis), stride = strides.items[axis];

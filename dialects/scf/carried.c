@@ -206,6 +206,14 @@ static void drop_sources(WeftRewriter *rw, const Channel *channel, WeftOp *op, c
   weft_op_set_operand_group(op, op->info->operands.count - 1, (WeftValues){kept.items, kept.count});
 }
 
+static void drop_arguments(WeftArena *arena, const Channel *channel, const bool *needed) {
+  size_t count = channel->block->num_arguments, leading = count - channel->count;
+  bool *kept = WEFT_NEW_ARRAY(arena, bool, count);
+  for (size_t i = 0; i < count; i++)
+    kept[i] = i < leading || needed[channel->first_slot + i - leading];
+  weft_block_keep_arguments(channel->block, kept);
+}
+
 static void drop_results(WeftRewriter *rw, WeftOp *op, const bool *needed) {
   WEFT_ARRAY(const WeftType *) types = {rw->scratch};
   for (size_t i = 0; i < op->num_results; i++)
@@ -226,12 +234,8 @@ bool drop_unneeded(WeftRewriter *rw, WeftOp *op) {
   if (mark_needed(rw->scratch, &slots, needed) == slots.num_slots) return false;
   for (const Channel *channel = slots.channels; channel < slots.channels + 2; channel++)
     WEFT_FOR_EACH (from, channel->sources) drop_sources(rw, channel, *from, needed);
-  // In rising order, since a slot's argument is found by its distance from the end.
-  for (size_t slot = 0; slot < slots.num_slots; slot++) {
-    WeftValue *argument = target(&slots, slot, ARGUMENT);
-    if (argument && !needed[slot])
-      weft_block_erase_argument(weft_value_block(argument), argument->index);
-  }
+  for (const Channel *channel = slots.channels; channel < slots.channels + 2; channel++)
+    if (channel->block) drop_arguments(rw->scratch, channel, needed);
   drop_results(rw, op, needed);
   return true;
 }

@@ -165,16 +165,20 @@ bool weft_region_may_follow(const WeftRegion *from, const WeftRegion *to) {
 
 const WeftInterface weft_branch_interface = {.name = "branch"};
 
-bool weft_op_successor_operands(const WeftOp *op, size_t successor, WeftUses *operands) {
+const WeftUses *weft_op_successor_operands(WeftArena *arena, const WeftOp *op) {
+  WeftUses *operands = WEFT_NEW_ARRAY(arena, WeftUses, op->num_successors);
   const WeftBranchMethods *methods = weft_op_interface(op, &weft_branch_interface);
   if (methods) {
-    *operands = methods->successor_operands(op, successor);
-    return true;
+    methods->successor_operands(op, operands);
+    return operands;
   }
-  FieldRef field =
-      op->info->rules->successor_operands[WEFT_MIN(successor, op->info->successor_count - 1u)];
-  if (field.sort) *operands = weft_op_operand_group(op, field.index);
-  return field.sort != NO_FIELD;
+  for (size_t i = 0; i < op->num_successors; i++) {
+    FieldRef field =
+        op->info->rules->successor_operands[WEFT_MIN(i, op->info->successor_count - 1u)];
+    if (field.sort == NO_FIELD) return NULL;
+    operands[i] = weft_op_operand_group(op, field.index);
+  }
+  return operands;
 }
 
 const WeftInterface weft_call_interface = {.name = "call"};

@@ -53,7 +53,7 @@ const WeftType *weft_type_with_shape(const WeftType *type, WeftInts shape) {
   return weft_type_shaped(type->kind, type->element, shaped);
 }
 
-static void row_major_strides(WeftInts shape, int64_t *strides) {
+void weft_row_major_strides(WeftInts shape, int64_t *strides) {
   int64_t stride = 1;
   for (size_t axis = shape.count; axis--;) {
     strides[axis] = stride;
@@ -67,7 +67,7 @@ bool weft_type_strides(const WeftType *memref, int64_t *strides, int64_t *offset
   const WeftAttr *layout = memref->shaped.layout;
   if (layout && layout->kind != WEFT_ATTR_STRIDED) return false;
   if (offset) *offset = layout ? layout->strided.offset : 0;
-  if (!layout) row_major_strides(memref->shaped.shape, strides);
+  if (!layout) weft_row_major_strides(memref->shaped.shape, strides);
   for (size_t axis = 0; layout && axis < layout->strided.strides.count; axis++)
     strides[axis] = layout->strided.strides.items[axis];
   return true;

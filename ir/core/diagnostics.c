@@ -2,6 +2,8 @@
 
 // Of a longer line, only so much is quoted on each side of the caret.
 enum { QUOTED_BYTES = 200 };
+// How many call sites of inlined code are shown.
+enum { MAX_CALLERS = 10 };
 
 typedef struct {
   WeftString text;
@@ -61,16 +63,27 @@ const char *weft_severity_name(WeftSeverity severity) {
   return names[severity];
 }
 
-void weft_diagnostic_format(WeftContext *ctx, const WeftDiagnostic *diagnostic, WeftBuffer *out) {
-  WeftLoc position = weft_loc_find_position(diagnostic->loc);
+static void format_one(WeftContext *ctx, WeftDiagnostic diagnostic, WeftBuffer *out) {
+  WeftLoc position = weft_loc_find_position(diagnostic.loc);
   if (position.attr)
     weft_buffer_printf(out, "%s:%u:%u: ", position.attr->string.data, position.line,
                        position.column);
-  weft_buffer_printf(out, "%s: %s\n", weft_severity_name(diagnostic->severity),
-                     diagnostic->message);
+  weft_buffer_printf(out, "%s: %s\n", weft_severity_name(diagnostic.severity), diagnostic.message);
   Source *source = weft_map_get(&ctx->sources, position.attr);
   WeftString line;
   if (source && find_line(source, position.line, &line)) quote_line(line, position.column, out);
+}
+
+void weft_diagnostic_format(WeftContext *ctx, const WeftDiagnostic *diagnostic, WeftBuffer *out) {
+  format_one(ctx, *diagnostic, out);
+  if (diagnostic->severity == WEFT_NOTE) return;
+  const WeftAttr *site = diagnostic->loc.attr;
+  for (size_t i = 0; i < MAX_CALLERS && site && site->kind == WEFT_ATTR_LOC_CALL_SITE; i++) {
+    WeftLoc caller = site->call_site.caller;
+    if (weft_loc_find_position(caller).attr)
+      format_one(ctx, (WeftDiagnostic){WEFT_NOTE, caller, "called from"}, out);
+    site = caller.attr;
+  }
 }
 
 WeftDiagnosticHandler weft_context_set_handler(WeftContext *ctx, WeftDiagnosticHandler handler) {

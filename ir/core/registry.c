@@ -195,11 +195,12 @@ const char *weft_context_suggest_op(WeftContext *ctx, WeftString name) {
   return weft_suggestion_text(&suggestion, weft_context_arena(ctx));
 }
 
-void weft_context_attach(WeftContext *ctx, const WeftOpDef *op, const WeftInterface *interface,
-                         const void *methods) {
+WeftStatus weft_context_attach(WeftContext *ctx, const WeftOpDef *op,
+                               const WeftInterface *interface, const void *methods) {
   const WeftOpInfo *info = weft_context_op_info(ctx, op);
-  assert(info && "the op's dialect is not registered");
-  WEFT_PUSH(&info->rules->interfaces, (WeftImplementation){interface, methods});
+  if (info) return add_op_interface(info, (WeftImplementation){interface, methods});
+  return weft_error(ctx, weft_loc_unknown(), "cannot attach '%s' to '%s', which is not registered",
+                    interface->name, op->name);
 }
 
 const void *weft_op_interface(const WeftOp *op, const WeftInterface *interface) {

@@ -61,6 +61,7 @@ static inline void prefetch_following_ops(const WeftOp *op) {
 
 // Each checks a table, and reports what is wrong with it. The first returns NULL then.
 WeftOpInfo *digest_op_table(WeftContext *ctx, const WeftDialectDef *dialect, const WeftOpDef *def);
+WeftStatus add_op_interface(const WeftOpInfo *info, WeftImplementation implementation);
 WeftStatus check_table_name(WeftContext *ctx, const WeftDialectDef *dialect, const char *name);
 
 // Records where each field ends. Without `sizes`, the first variable field takes all spare values.

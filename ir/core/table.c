@@ -2,6 +2,7 @@
 #include "core/rules.h"
 
 #include <weft/diagnostics.h>
+#include <weft/flow.h>
 #include <weft/format.h>
 #include <weft/text.h>
 
@@ -158,6 +159,40 @@ static WeftStatus digest_successors(WeftOpInfo *info) {
   return WEFT_OK;
 }
 
+static const char *find_interface_problem(const WeftOpInfo *info, WeftImplementation it) {
+  if (it.interface == &weft_branch_interface) {
+    const WeftBranchMethods *branch = it.methods;
+    if (!branch || !branch->successor_operands) return "needs the method .successor_operands";
+  } else if (it.interface == &weft_call_interface) {
+    const WeftCallMethods *call = it.methods;
+    if (!call || call->callee >= info->attr_count || call->arguments >= info->operands.count)
+      return "needs a .callee among the attributes and .arguments among the operands";
+  }
+  return NULL;
+}
+
+WeftStatus add_op_interface(const WeftOpInfo *info, WeftImplementation implementation) {
+  const char *problem = find_interface_problem(info, implementation);
+  if (problem) return refuse(info, ".interfaces: '%s' %s", implementation.interface->name, problem);
+  WEFT_PUSH(&info->rules->interfaces, implementation);
+  return WEFT_OK;
+}
+
+// A list ends at its first empty entry, so one after a gap would be lost.
+static WeftStatus check_gaps(const WeftOpInfo *info) {
+  const WeftOpDef *def = info->def;
+  for (size_t i = 0; i + 1 < WEFT_MAX_PATTERNS; i++)
+    if (!def->patterns[i] && def->patterns[i + 1])
+      return refuse(info, ".patterns[%zu] is empty", i);
+  for (size_t i = 0; i + 1 < WEFT_MAX_INTERFACES; i++)
+    if (!def->interfaces[i].interface && def->interfaces[i + 1].interface)
+      return refuse(info, ".interfaces[%zu] is empty", i);
+  for (size_t i = 0; i + 1 < WEFT_MAX_FLOWS; i++)
+    if (!def->flows[i].from && def->flows[i + 1].from)
+      return refuse(info, ".flows[%zu] is empty", i);
+  return WEFT_OK;
+}
+
 static WeftStatus digest_flows(WeftOpInfo *info) {
   unsigned end = WEFT_REGION(info->region_count);
   for (size_t i = 0; i < WEFT_MAX_FLOWS && info->def->flows[i].from; i++) {
@@ -192,6 +227,8 @@ static WeftStatus check_traits(const WeftOpInfo *info) {
     return refuse(info, ".traits has WEFT_SYMBOL, which needs an attribute 'sym_name'");
   if (traits & WEFT_SYMBOL_TABLE && info->region_count != 1)
     return refuse(info, ".traits has WEFT_SYMBOL_TABLE, which needs one region");
+  if (traits & WEFT_YIELDS_RESULTS && !info->region_count)
+    return refuse(info, ".traits has WEFT_YIELDS_RESULTS, which needs a region");
   if (info->successor_count && !(traits & WEFT_TERMINATOR))
     return refuse(info, ".successors needs the trait WEFT_TERMINATOR");
   return WEFT_OK;
@@ -210,6 +247,7 @@ static WeftStatus digest(WeftOpInfo *info) {
   const WeftOpDef *def = info->def;
   OpRules *rules = info->rules;
   WEFT_TRY(check_fields(info));
+  WEFT_TRY(check_gaps(info));
   WEFT_TRY(digest_value_fields(info, "operands", def->operands, info->operands.count,
                                rules->operand_same_as));
   WEFT_TRY(digest_value_fields(info, "results", def->results, info->results.count,
@@ -219,7 +257,7 @@ static WeftStatus digest(WeftOpInfo *info) {
   WEFT_TRY(digest_flows(info));
   WEFT_TRY(check_traits(info));
   for (size_t i = 0; i < WEFT_MAX_INTERFACES && def->interfaces[i].interface; i++)
-    WEFT_PUSH(&rules->interfaces, def->interfaces[i]);
+    WEFT_TRY(add_op_interface(info, def->interfaces[i]));
   return digest_syntax(info);
 }
 

@@ -86,3 +86,18 @@ void weft_block_erase_argument(WeftBlock *block, size_t index) {
     block->arguments[index]->index--;
   }
 }
+
+void weft_block_keep_arguments(WeftBlock *block, const bool *kept) {
+  WeftValues all = weft_block_arguments(block);
+  block->num_arguments = 0;
+  for (size_t i = 0; i < all.count; i++) {
+    WeftValue *argument = all.items[i];
+    if (kept[i]) {
+      argument->index = block->num_arguments;
+      block->arguments[block->num_arguments++] = argument;
+    } else {
+      assert(!weft_value_has_uses(argument));
+      context_note_change(argument->type->context);
+    }
+  }
+}

@@ -26,7 +26,7 @@ typedef struct {
   int64_t last_plain_line;
   WeftMap by_line;
   WeftDiagnosticHandler outer;
-  bool failed;
+  bool only_expected, failed;
 } Checker;
 
 static bool consume(WeftString *text, const char *prefix) {
@@ -136,6 +136,7 @@ static void check(void *user, const WeftDiagnostic *diagnostic) {
     expectation->is_met = true;
     return;
   }
+  if (checker->only_expected) return;
   checker->failed = true;
   const char *message =
       weft_arena_printf(checker->arena, "unexpected %s: %s",
@@ -144,11 +145,17 @@ static void check(void *user, const WeftDiagnostic *diagnostic) {
                         &(WeftDiagnostic){WEFT_ERROR, diagnostic->loc, message});
 }
 
-WeftStatus opt_verify_diagnostics(WeftContext *ctx, WeftString text, const char *file,
+WeftStatus opt_verify_diagnostics(const Opt *opt, WeftString text, const char *file,
                                   unsigned first_line, WeftStatus (*body)(void *data), void *data) {
+  WeftContext *ctx = opt->ctx;
   WeftArena *arena = weft_scratch_begin(ctx);
-  Checker checker = {ctx,     arena,   weft_attr_cstring(ctx, file),
-                     {arena}, {arena}, .by_line = {arena}};
+  Checker checker = {ctx,
+                     arena,
+                     weft_attr_cstring(ctx, file),
+                     {arena},
+                     {arena},
+                     .by_line = {arena},
+                     .only_expected = opt->flags.only_expected};
   read_expectations(&checker, text, first_line);
   checker.outer = weft_context_set_handler(ctx, (WeftDiagnosticHandler){check, &checker});
   weft_context_guard(ctx, body, data);

@@ -13,9 +13,9 @@ static const WeftOptionDef flags[] = {
     FLAG("load-dialect-plugin", WEFT_TEXT, plugin, "load a plugin; may be repeated"),
     FLAG("load-pass-plugin", WEFT_TEXT, plugin, "the same"),
     FLAG("split-input-file", WEFT_BOOL, split_input,
-         "process the parts between `// -----` separately"),
+         "process the parts between `// -----`, or the marker after =, separately"),
     FLAG("verify-diagnostics", WEFT_BOOL, verify_diagnostics,
-         "check diagnostics against expected-* comments"),
+         "check diagnostics against expected-* comments; =only-expected lets others pass"),
     FLAG("verify-each", WEFT_BOOL, verify_each,
          "verify after each pass (the default; =false skips it)"),
     FLAG("verify-roundtrip", WEFT_BOOL, verify_roundtrip,
@@ -68,11 +68,23 @@ static void extend_list(WeftArena *arena, const char **list, const char *earlier
   if (earlier && earlier != *list) *list = weft_arena_printf(arena, "%s,%s", earlier, *list);
 }
 
+// Two flags may be given a word where others have true or false. Returns whether it took one.
+static bool take_word(Flags *set, const WeftOptionDef *flag, const char *word) {
+  if (flag->offset == offsetof(Flags, split_input)) {
+    set->split_marker = *word ? word : SPLIT_MARKER;
+    return true;
+  }
+  if (flag->offset != offsetof(Flags, verify_diagnostics)) return false;
+  set->only_expected = !strcmp(word, "only-expected");
+  return set->only_expected || !strcmp(word, "all");
+}
+
 // Some flags add up when they are repeated.
 static WeftStatus set_flag(CommandLine *line, const WeftOptionDef *flag, const char *value) {
   Opt *opt = line->opt;
   Flags old = opt->flags;
   if (!value && flag->kind != WEFT_BOOL && line->next < line->end) value = *line->next++;
+  if (value && take_word(&opt->flags, flag, value)) value = NULL;
   WEFT_TRY(option_parse(opt->ctx, flag, value, &opt->flags));
   extend_list(opt->arena, &opt->flags.print_before, old.print_before);
   extend_list(opt->arena, &opt->flags.print_after, old.print_after);
@@ -139,7 +151,8 @@ static WeftStatus check_pass_names(Opt *opt, const char *list) {
 
 WeftStatus opt_parse_flags(Opt *opt, int argc, char **argv) {
   CommandLine line = {opt, argv + 1, argv + argc, {opt->arena}};
-  opt->flags = (Flags){.output = "-", .max_elements = -1, .verify_each = true};
+  opt->flags =
+      (Flags){.output = "-", .split_marker = SPLIT_MARKER, .max_elements = -1, .verify_each = true};
   for (bool flags_ended = false; line.next < line.end;) {
     const char *argument = *line.next++;
     if (flags_ended || argument[0] != '-' || !argument[1])

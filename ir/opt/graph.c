@@ -102,4 +102,6 @@ const WeftPassDef view_op_graph_pass = {
     .doc =
         "Prints the IR to stderr as a Graphviz graph, with order edges dashed and branches bold.",
     .run = view_op_graph,
+    .ignored_options = "max-label-len=20 print-attrs=true print-control-flow-edges=false "
+                       "print-data-flow-edges=true print-result-types=true",
 };

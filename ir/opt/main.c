@@ -5,8 +5,6 @@
 
 #include <errno.h>
 
-#define SPLIT_MARKER "// -----"
-
 // One part of the input, which is processed by itself.
 typedef struct {
   Opt *opt;
@@ -91,16 +89,19 @@ static WeftStatus process(void *data) {
 static WeftStatus process_part(Part *part) {
   Opt *opt = part->opt;
   if (!opt->flags.verify_diagnostics) return process(part);
-  return opt_verify_diagnostics(opt->ctx, part->text, part->file, part->first_line, process, part);
+  return opt_verify_diagnostics(opt, part->text, part->file, part->first_line, process, part);
 }
 
-// The offset of the first marker that has a line to itself, or text.size.
-static size_t find_marker(WeftString text, size_t *line_end) {
+// The offset of the first marker that ends a line, or text.size.
+static size_t find_marker(WeftString text, const char *marker, size_t *line_end) {
   for (size_t start = 0; start < text.size; start = *line_end + 1) {
     WeftString rest = weft_string_slice(text, start, text.size);
     *line_end = start + weft_string_find(rest, "\n");
-    if (weft_string_is(weft_string_trim(weft_string_slice(text, start, *line_end)), SPLIT_MARKER))
-      return start;
+    WeftString line = weft_string_slice(text, start, *line_end);
+    size_t found = weft_string_find(line, marker);
+    if (found < line.size &&
+        !weft_string_trim(weft_string_slice(line, found + strlen(marker), line.size)).size)
+      return start + found;
   }
   return text.size;
 }
@@ -109,7 +110,7 @@ static WeftStatus process_parts(Part rest) {
   for (WeftStatus status = WEFT_OK;;) {
     Part part = rest;
     size_t line_end = 0;
-    part.text.size = find_marker(rest.text, &line_end);
+    part.text.size = find_marker(rest.text, rest.opt->flags.split_marker, &line_end);
     if (process_part(&part) != WEFT_OK) status = WEFT_FAILED;
     if (part.text.size == rest.text.size) return status;
     WEFT_TRY(open_output(rest.opt));

@@ -4,12 +4,16 @@
 
 #include <weft/ir.h>
 
+#define SPLIT_MARKER "// -----"
+
 typedef struct Flags {
   const char *input, *output, *pipeline, *plugin;
   const char *print_before, *print_after; // names of passes, with commas between
   const char *reproducer;
+  const char *split_marker;
   int64_t max_elements; // negative if none are elided
   bool split_input, verify_diagnostics, verify_each, verify_roundtrip, allow_unregistered;
+  bool only_expected; // --verify-diagnostics lets others pass
   bool generic, locations, local_scope;
   bool print_before_all, print_after_all, print_after_failure;
   bool timing, statistics, no_threads, run_reproducer, dump_pipeline;
@@ -46,7 +50,7 @@ void opt_print_reports(const Opt *opt);
 
 // expectations.c. Checks the diagnostics that `body` reports against the `expected-*` comments in
 // `text`, which starts at `first_line` of `file`.
-WeftStatus opt_verify_diagnostics(WeftContext *ctx, WeftString text, const char *file,
+WeftStatus opt_verify_diagnostics(const Opt *opt, WeftString text, const char *file,
                                   unsigned first_line, WeftStatus (*body)(void *data), void *data);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <strings.h>
 
 static const struct {
   const char *name;
@@ -31,8 +32,8 @@ void *options_copy(WeftArena *arena, const WeftPassDef *pass, const void *option
 }
 
 static bool parse_bool(const char *text, bool *value) {
-  *value = !text || !strcmp(text, "true") || !strcmp(text, "1");
-  return *value || !strcmp(text, "false") || !strcmp(text, "0");
+  *value = !text || !strcasecmp(text, "true") || !strcmp(text, "1");
+  return *value || !strcasecmp(text, "false") || !strcmp(text, "0");
 }
 
 static bool parse_value(WeftOptionKind kind, const char *text, void *value) {
@@ -45,7 +46,7 @@ static bool parse_value(WeftOptionKind kind, const char *text, void *value) {
   char *end;
   errno = 0;
   if (kind == WEFT_INT)
-    *(int64_t *)value = strtoll(text, &end, 10);
+    *(int64_t *)value = strtoll(text, &end, strncmp(text, "0x", 2) ? 10 : 16);
   else
     *(double *)value = strtod(text, &end);
   return end != text && !*end && !errno;
@@ -84,30 +85,55 @@ static WeftString unquote(WeftString text) {
   return is_quoted ? weft_string_slice(text, 1, text.size - 1) : text;
 }
 
-static WeftStatus parse_assignment(WeftContext *ctx, const WeftPassDef *pass, WeftString text,
-                                   void *options) {
-  WeftArena *arena = weft_context_arena(ctx);
+// `name=value`, or just `name`
+typedef struct {
+  WeftString name;
+  const char *value; // or NULL
+} Assignment;
+
+// Takes the first from `list`, or returns false at its end.
+static bool take_assignment(WeftArena *arena, WeftString *list, Assignment *assignment) {
+  if (!(*list = weft_string_trim(*list)).size) return false;
+  WeftString text = weft_string_slice(*list, 0, find_unquoted(*list, " \t\r\n"));
+  *list = weft_string_slice(*list, text.size, list->size);
   size_t equals = weft_string_find(text, "=");
-  WeftSuggestion suggestion = {weft_string_slice(text, 0, equals)};
-  const char *value = NULL;
+  *assignment = (Assignment){weft_string_slice(text, 0, equals)};
   if (equals < text.size)
-    value = weft_string_copy(arena, unquote(weft_string_slice(text, equals + 1, text.size))).data;
+    assignment->value =
+        weft_string_copy(arena, unquote(weft_string_slice(text, equals + 1, text.size))).data;
+  return true;
+}
+
+static bool ignore(WeftContext *ctx, const WeftPassDef *pass, Assignment given) {
+  WeftString list = weft_string(pass->ignored_options ? pass->ignored_options : "");
+  for (Assignment usual; take_assignment(weft_context_arena(ctx), &list, &usual);) {
+    if (!weft_string_equal(usual.name, given.name)) continue;
+    if (!usual.value || strcmp(usual.value, given.value ? given.value : "true") != 0)
+      weft_report(ctx, WEFT_WARNING, weft_loc_unknown(), "pass '%s' ignores MLIR's option '%.*s'",
+                  pass->name, WEFT_STRING_ARG(given.name));
+    return true;
+  }
+  return false;
+}
+
+static WeftStatus assign(WeftContext *ctx, const WeftPassDef *pass, Assignment given,
+                         void *options) {
+  WeftSuggestion suggestion = {given.name};
   for (size_t i = 0; i < options_count(pass); i++) {
-    if (weft_string_is(suggestion.typed, pass->options[i].name))
-      return option_parse(ctx, &pass->options[i], value, options);
+    if (weft_string_is(given.name, pass->options[i].name))
+      return option_parse(ctx, &pass->options[i], given.value, options);
     weft_suggestion_offer(&suggestion, pass->options[i].name);
   }
+  if (ignore(ctx, pass, given)) return WEFT_OK;
   return weft_error(ctx, weft_loc_unknown(), "pass '%s' has no option '%.*s'%s", pass->name,
-                    WEFT_STRING_ARG(suggestion.typed), weft_suggestion_text(&suggestion, arena));
+                    WEFT_STRING_ARG(given.name),
+                    weft_suggestion_text(&suggestion, weft_context_arena(ctx)));
 }
 
 WeftStatus options_parse(WeftContext *ctx, const WeftPassDef *pass, WeftString text,
                          void *options) {
-  while ((text = weft_string_trim(text)).size) {
-    size_t end = find_unquoted(text, " \t\r\n");
-    WEFT_TRY(parse_assignment(ctx, pass, weft_string_slice(text, 0, end), options));
-    text = weft_string_slice(text, end, text.size);
-  }
+  for (Assignment given; take_assignment(weft_context_arena(ctx), &text, &given);)
+    WEFT_TRY(assign(ctx, pass, given, options));
   return WEFT_OK;
 }
 

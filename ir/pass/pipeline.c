@@ -13,6 +13,9 @@ static const char *find_problem(WeftContext *ctx, const WeftPassDef *pass) {
   if (pass->anchor && !(pass->anchor->traits & WEFT_ISOLATED))
     return ".anchor must be an isolated op";
   for (size_t i = 0; i < options_count(pass); i++) {
+    for (size_t earlier = 0; earlier < i; earlier++)
+      if (!strcmp(pass->options[earlier].name, pass->options[i].name))
+        return weft_arena_printf(weft_context_arena(ctx), ".options[%zu].name is taken", i);
     size_t size = option_size(pass->options[i].kind);
     if (!size)
       return weft_arena_printf(weft_context_arena(ctx), ".options[%zu].kind is missing", i);

@@ -12,6 +12,7 @@ typedef struct {
   WeftGreedyOptions options;
   WeftGreedyCounts counts;
   int64_t budget;
+  int64_t hoisted;       // constants that left their block
   WeftTable constants;   // those that have been moved to the start of their scope
   WeftMap last_constant; // by the entry block of a scope
 } Driver;
@@ -54,6 +55,7 @@ static ConstantKey key_of(const WeftOp *op, const WeftBlock *scope) {
 static void hoist_constant(Driver *d, WeftOp *op, WeftBlock *scope) {
   void **last = weft_map_slot(&d->last_constant, scope);
   const WeftOp *previous = *last;
+  d->hoisted += op->block != scope;
   if (op->edges) weft_op_bypass_edges(op);
   weft_op_move(op, scope, previous && previous->block == scope ? previous->next : scope->first);
   *last = op;
@@ -179,11 +181,15 @@ static WeftStatus sweep(Driver *d) {
   return WEFT_OK;
 }
 
+static int64_t count_changes(const Driver *d) {
+  return count_rewrites(d) + d->counts.erased + d->hoisted;
+}
+
 // The worklist follows each change to its neighbours, but a pattern may look farther, so only a
 // sweep that changes nothing shows that none applies.
 static WeftStatus sweep_until_stable(Driver *d) {
-  for (int64_t before = -1; before != count_rewrites(d) + d->counts.erased;) {
-    before = count_rewrites(d) + d->counts.erased;
+  for (int64_t before = -1; before != count_changes(d);) {
+    before = count_changes(d);
     WEFT_TRY(sweep(d));
   }
   return WEFT_OK;
@@ -193,7 +199,7 @@ WeftStatus weft_rewrite_greedily(WeftOp *root, WeftGreedyOptions options,
                                  WeftGreedyCounts *counts) {
   WeftContext *ctx = weft_op_context(root);
   WeftArena *arena = weft_scratch_begin(ctx);
-  Driver d = {.worklist = {root, {arena}},
+  Driver d = {.worklist = {root, {arena}, {arena}},
               .options = options,
               .constants = {arena},
               .last_constant = {arena}};

@@ -1,6 +1,5 @@
 #include "rewrite/worklist.h"
 
-#include <weft/flow.h>
 #include <weft/module.h>
 #include <weft/order.h>
 #include <weft/walk.h>
@@ -157,20 +156,4 @@ void weft_rewriter_replace_with_block(WeftRewriter *rw, WeftOp *op, WeftBlock *b
       terminator ? weft_op_operand_values(rw->scratch, terminator) : (WeftValues){0};
   if (terminator) weft_rewriter_erase(rw, terminator);
   weft_rewriter_replace_all(rw, op, results);
-}
-
-void weft_rewriter_inline(WeftRewriter *rw, WeftOp *call, const WeftOp *callee) {
-  const WeftBlock *body = weft_op_body(callee, 0);
-  assert(body && !body->next);
-  WeftArena *scratch = weft_scratch_begin(rw->ctx);
-  WeftMap map = {scratch};
-  WeftUses arguments = weft_call_arguments(call);
-  for (size_t i = 0; i < arguments.count; i++)
-    weft_map_put(&map, weft_block_argument(body, i), arguments.items[i].value);
-  weft_build_block_clone(weft_rewriter_before(rw, call), body, &map);
-  for (size_t i = 0; i < call->num_results; i++)
-    weft_rewriter_replace_uses(rw, weft_op_result(call, i),
-                               weft_map_value(&map, weft_op_operand(body->last, i)));
-  weft_rewriter_erase(rw, call);
-  weft_scratch_end(rw->ctx, scratch);
 }

@@ -12,7 +12,8 @@ static bool has_branching_region(const WeftOp *op) {
 bool worklist_fill(Worklist *list) {
   bool branches = has_branching_region(list->root);
   WEFT_FOR_NESTED_OPS (op, list->root) {
-    worklist_push(list, op);
+    WEFT_PUSH(&list->stack, op);
+    op->is_queued = true;
     branches |= has_branching_region(op);
   }
   WeftOp **ops = list->stack.items;
@@ -26,8 +27,8 @@ bool worklist_fill(Worklist *list) {
 
 WeftOp *worklist_pop(Worklist *list) {
   bool is_closed = weft_op_has_trait(list->root, WEFT_ISOLATED);
-  while (list->stack.count) {
-    WeftOp *op = WEFT_POP(&list->stack);
+  while (list->stack.count || list->wide.count) {
+    WeftOp *op = list->stack.count ? WEFT_POP(&list->stack) : WEFT_POP(&list->wide);
     op->is_queued = false;
     prefetch_following_ops(op);
     if (!op->is_erased && op->block && (is_closed || weft_op_contains(list->root, op))) return op;
@@ -36,5 +37,5 @@ WeftOp *worklist_pop(Worklist *list) {
 }
 
 void worklist_abandon(Worklist *list) {
-  while (list->stack.count) WEFT_POP(&list->stack)->is_queued = false;
+  while (worklist_pop(list)) continue;
 }

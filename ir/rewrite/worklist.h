@@ -4,14 +4,22 @@
 
 #include <weft/rewriter.h>
 
+enum { MAX_NARROW_WIDTH = 64 };
+
 typedef struct WeftWorklist {
   WeftOp *root; // only ops inside it are handed out
   WEFT_ARRAY(WeftOp *) stack;
+  // Looking at an op takes time in proportion to its width, and each neighbour's change asks for
+  // another look. So wide ops wait here until the rest have settled.
+  WEFT_ARRAY(WeftOp *) wide;
 } Worklist;
 
 static inline void worklist_push(Worklist *list, WeftOp *op) {
   if (op->is_queued || op == list->root) return;
-  WEFT_PUSH(&list->stack, op);
+  if (op->num_operands + op->num_results > MAX_NARROW_WIDTH)
+    WEFT_PUSH(&list->wide, op);
+  else
+    WEFT_PUSH(&list->stack, op);
   op->is_queued = true;
 }
 

@@ -73,6 +73,8 @@ ValueRef parse_value_ref(WeftParser *p);
 // `type` is NULL if the text does not give it. A use before the definition gets a placeholder.
 WeftValue *resolve_value(WeftParser *p, ValueRef ref, const WeftType *type);
 void define_values(WeftParser *p, WeftString name, WeftValue *values, uint32_t count);
+// As in MLIR, an argument that an op's custom form names cannot satisfy an earlier use.
+void refuse_early_use(WeftParser *p, WeftString name);
 void check_early_uses(WeftParser *p);
 
 WeftBlock *parse_block_ref(WeftParser *p);
@@ -84,11 +86,6 @@ WeftBlock *parse_block_label(WeftParser *p);
 void draft_push(WeftParser *p);
 void draft_pop(WeftParser *p);
 void parse_op(WeftParser *p, WeftBlock *block);
-
-// parse_fields.c
-
-// Puts each entry in its field, or among the extra attributes.
-void add_attr_entries(WeftParser *p, const char *position, WeftNamedAttrs entries);
 
 // parse_region.c
 

@@ -27,6 +27,7 @@ typedef enum {
   ELEMENT_FUNCTIONAL_TYPE, // the body holds its two sides
   ELEMENT_ATTR_DICT,
   ELEMENT_ATTR_DICT_WITH_KEYWORD,
+  ELEMENT_PROP_DICT,
   ELEMENT_CUSTOM,   // the body holds its arguments
   ELEMENT_SEQUENCE, // its body, as it is
   ELEMENT_OPTIONAL,
@@ -61,7 +62,8 @@ struct Element {
 
 struct WeftFormat {
   Elements elements;
-  uint64_t spelled_attrs; // the fields that attr-dict leaves out
+  uint64_t spelled_attrs; // the fields that the dictionaries leave out
+  bool has_prop_dict;     // which then takes the other fields from attr-dict
 };
 
 static inline bool has_bit(uint64_t bits, size_t index) { return bits >> index & 1; }

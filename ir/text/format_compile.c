@@ -24,7 +24,7 @@ typedef struct {
   const char *cursor;
   Field fields[MAX_FIELDS];
   size_t field_count;
-  bool has_attr_dict;
+  bool has_attr_dict, has_prop_dict;
   jmp_buf failure;
 } Compiler;
 
@@ -269,10 +269,12 @@ static Element parse_struct(Compiler *c) {
   return (Element){ELEMENT_STRUCT, .text = weft_string("struct"), .body = keep(c, &params)};
 }
 
-static Element spell_attr_dict(Compiler *c, ElementKind kind) {
-  if (c->has_attr_dict) refuse(c, "attr-dict is spelled twice");
-  c->has_attr_dict = true;
-  return (Element){kind, .text = weft_string("attr-dict")};
+static Element spell_dict(Compiler *c, ElementKind kind) {
+  const char *name = kind == ELEMENT_PROP_DICT ? "prop-dict" : "attr-dict";
+  bool *is_spelled = kind == ELEMENT_PROP_DICT ? &c->has_prop_dict : &c->has_attr_dict;
+  if (*is_spelled) refuse(c, "%s is spelled twice", name);
+  *is_spelled = true;
+  return (Element){kind, .text = weft_string(name)};
 }
 
 // Groups
@@ -281,7 +283,7 @@ static Element spell_attr_dict(Compiler *c, ElementKind kind) {
 static void check_omissible(Compiler *c, Elements elements, bool makes_flags) {
   for (Element *it = (Element *)elements.items; it != elements.items + elements.count; it++) {
     bool is_field = it->kind >= ELEMENT_OPERAND && it->kind <= ELEMENT_RESULT_TYPE;
-    bool is_dict = it->kind == ELEMENT_ATTR_DICT || it->kind == ELEMENT_ATTR_DICT_WITH_KEYWORD;
+    bool is_dict = it->kind >= ELEMENT_ATTR_DICT && it->kind <= ELEMENT_PROP_DICT;
     // The type of an operand may be left out, since the value has one.
     if (is_dict || (is_field && !is_variable(it->flags) && it->kind != ELEMENT_OPERAND_TYPE))
       refuse(c, "'%s' is required, so it cannot stand in an optional group", it->text.data);
@@ -363,9 +365,10 @@ static Element in_parentheses(Compiler *c, Element (*parse)(Compiler *c)) {
 }
 
 static Element parse_op_directive(Compiler *c) {
-  if (consume_word(c, "attr-dict")) return spell_attr_dict(c, ELEMENT_ATTR_DICT);
+  if (consume_word(c, "attr-dict")) return spell_dict(c, ELEMENT_ATTR_DICT);
   if (consume_word(c, "attr-dict-with-keyword"))
-    return spell_attr_dict(c, ELEMENT_ATTR_DICT_WITH_KEYWORD);
+    return spell_dict(c, ELEMENT_ATTR_DICT_WITH_KEYWORD);
+  if (consume_word(c, "prop-dict")) return spell_dict(c, ELEMENT_PROP_DICT);
   if (consume_word(c, "type")) return in_parentheses(c, parse_typed);
   if (consume_word(c, "functional-type")) return in_parentheses(c, parse_functional_type);
   if (consume_word(c, "custom")) return parse_custom(c);
@@ -427,6 +430,7 @@ static const WeftFormat *compile_or_unwind(Compiler *c) {
   if (peek(c)) refuse_text(c, "an element");
   check_no_anchor(c, format->elements);
   check_complete(c);
+  format->has_prop_dict = c->has_prop_dict;
   for (const Field *field = c->fields; field < c->fields + c->field_count; field++)
     if (field->variable.kind == ELEMENT_ATTR && field->is_spelled)
       format->spelled_attrs |= 1ull << field->variable.field;

@@ -152,6 +152,7 @@ static inline void parse_element(WeftParser *p, const Element *element, const We
     break;
   case ELEMENT_ATTR_DICT: weft_parse_attr_dict(p); break;
   case ELEMENT_ATTR_DICT_WITH_KEYWORD: weft_parse_attr_dict_with_keyword(p); break;
+  case ELEMENT_PROP_DICT: weft_parse_prop_dict(p); break;
   case ELEMENT_CUSTOM: element->directive->parse(p, element->fields); break;
   case ELEMENT_SEQUENCE: parse_elements(p, body, attrs); break;
   case ELEMENT_OPTIONAL: parse_optional(p, element, attrs); break;

@@ -161,7 +161,8 @@ static void print_spaced(Run *run, const Element *element) {
 
 static void print_dict(Run *run, void (*print)(WeftPrinter *p, uint64_t omit)) {
   size_t start = printed_size(run->p);
-  print(run->p, run->format->spelled_attrs);
+  bool takes_fields = !run->format->has_prop_dict || print == weft_print_prop_dict;
+  print(run->p, takes_fields ? run->format->spelled_attrs : UINT64_MAX);
   if (printed_size(run->p) != start) run->spacing = AFTER_WORD;
 }
 
@@ -172,6 +173,7 @@ static void print_element(Run *run, const Element *element) {
   case ELEMENT_FLAG: break;
   case ELEMENT_ATTR_DICT: print_dict(run, weft_print_attr_dict); break;
   case ELEMENT_ATTR_DICT_WITH_KEYWORD: print_dict(run, weft_print_attr_dict_with_keyword); break;
+  case ELEMENT_PROP_DICT: print_dict(run, weft_print_prop_dict); break;
   case ELEMENT_SEQUENCE: print_elements(run, element->body); break;
   case ELEMENT_OPTIONAL:
     if (is_present(run, element->anchor) != element->anchor_is_in_otherwise)

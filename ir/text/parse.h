@@ -170,6 +170,7 @@ const WeftAttr *take_string(WeftParser *p);
 // parse_type.c
 
 bool at_type(const WeftParser *p);
+bool at_integer_type(const WeftParser *p);
 // Appends the two sides of `(a, b) -> c`, without making a function type.
 void parse_functional_type(WeftParser *p, TypeList *inputs, TypeList *results);
 // The text from the current token to its closing '>', if that is short and means the same anywhere;

@@ -75,7 +75,8 @@ static const WeftAttr **find_slot(Draft *draft, const WeftAttr *name) {
   return NULL;
 }
 
-void add_attr_entries(WeftParser *p, const char *position, WeftNamedAttrs entries) {
+// Puts each entry in its field, or among the extra attributes.
+static void add_attr_entries(WeftParser *p, const char *position, WeftNamedAttrs entries) {
   WEFT_FOR_EACH (entry, entries) {
     const WeftAttr **slot = find_slot(p->draft, entry->name);
     if (!slot)
@@ -98,4 +99,26 @@ void weft_parse_attr_dict_with_keyword(WeftParser *p) {
   if (!consume_keyword(p, "attributes")) return;
   if (!at(p, '{')) parser_miss_token(p, '{');
   weft_parse_attr_dict(p);
+}
+
+// An op that is not registered keeps its properties whole, in its one attribute.
+void weft_parse_prop_dict(WeftParser *p) {
+  if (!consume(p, '<')) return;
+  const char *start = here(p);
+  const WeftOpInfo *info = p->draft->info;
+  if (!info->dialect) {
+    p->draft->spec.attrs[0] = weft_parse_attr(p);
+  } else if (!info->attr_count && info->operands.variable_count <= 1 &&
+             info->results.variable_count <= 1) {
+    weft_parser_fail(p, NULL, "'%s' has no properties", info->name.data);
+  } else if (at(p, '{')) {
+    NamedAttrList entries = parse_entries(p);
+    add_attr_entries(p, start, AS_SPAN(WeftNamedAttrs, entries));
+  } else {
+    const WeftAttr *dict = weft_parse_attr(p);
+    if (dict->kind != WEFT_ATTR_DICT)
+      weft_parser_fail(p, NULL, "the properties of '%s' must be a dictionary", info->name.data);
+    add_attr_entries(p, start, dict->dict);
+  }
+  expect(p, '>');
 }

@@ -27,11 +27,19 @@ static void init_parser(Job *job) {
   p->draft->default_dialect = "builtin";
 }
 
+static void refuse_other_encodings(WeftParser *p, WeftString text) {
+  if (weft_string_starts_with(text, "ML\xEFR"))
+    weft_parser_fail(p, NULL, "this is MLIR bytecode; mlir-opt turns it into text");
+  if (weft_string_starts_with(text, "\xFF\xFE") || weft_string_starts_with(text, "\xFE\xFF"))
+    weft_parser_fail(p, NULL, "this is UTF-16; save it as UTF-8");
+}
+
 static WeftStatus run_job(void *data) {
   Job *job = data;
   WeftParser *p = &job->parser;
   if (setjmp(p->failure)) return WEFT_FAILED;
   init_parser(job);
+  refuse_other_encodings(p, job->text);
   advance(p);
   const void *result = job->production(p);
   expect(p, TOKEN_END);

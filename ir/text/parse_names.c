@@ -150,6 +150,14 @@ void define_values(WeftParser *p, WeftString name, WeftValue *values, uint32_t c
   }
 }
 
+void refuse_early_use(WeftParser *p, WeftString name) {
+  const Binding *binding = find_binding(p, name);
+  if (binding->count || !binding->early_uses) return;
+  parser_error(p, name.data, "%.*s is used before this argument defines it", WEFT_STRING_ARG(name));
+  parser_note(p, binding->early_uses->ref.position, "it is used here");
+  parser_unwind(p);
+}
+
 void check_early_uses(WeftParser *p) {
   const EarlyUse *first = NULL;
   WEFT_FOR_EACH (use, p->early_uses)

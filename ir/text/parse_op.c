@@ -79,6 +79,7 @@ static const WeftOpInfo *parse_custom_name(WeftParser *p) {
   WeftString name = token_text(p);
   const WeftOpInfo *info = weft_context_find_op(p->context, name);
   if (!info && !memchr(name.data, '.', name.size)) info = find_in_default_dialect(p, name);
+  if (!info && at_integer_type(p)) parser_miss(p, "an op");
   if (!info) refuse_name(p, name, "; only the generic form can spell an op that is not registered");
   if (!info->format && !info->def->parse)
     weft_parser_fail(p, NULL, "'%s' has only the generic form", info->name.data);
@@ -87,27 +88,6 @@ static const WeftOpInfo *parse_custom_name(WeftParser *p) {
 }
 
 // The generic form
-
-// An op that is not registered keeps its properties whole, in its one attribute.
-static void parse_properties(WeftParser *p) {
-  const char *start = here(p);
-  const WeftOpInfo *info = p->draft->info;
-  if (!info->dialect) {
-    p->draft->spec.attrs[0] = weft_parse_attr(p);
-  } else if (!info->attr_count && info->operands.variable_count <= 1 &&
-             info->results.variable_count <= 1) {
-    weft_parser_fail(p, NULL, "'%s' has no properties", info->name.data);
-  } else if (at(p, '{')) {
-    NamedAttrList entries = parse_entries(p);
-    add_attr_entries(p, start, AS_SPAN(WeftNamedAttrs, entries));
-  } else {
-    const WeftAttr *dict = weft_parse_attr(p);
-    if (dict->kind != WEFT_ATTR_DICT)
-      weft_parser_fail(p, NULL, "the properties of '%s' must be a dictionary", info->name.data);
-    add_attr_entries(p, start, dict->dict);
-  }
-  expect(p, '>');
-}
 
 static void parse_generic_type(WeftParser *p) {
   Draft *draft = p->draft;
@@ -139,7 +119,7 @@ static void parse_generic(WeftParser *p) {
     while (consume(p, ','));
     expect(p, ']');
   }
-  if (consume(p, '<')) parse_properties(p);
+  weft_parse_prop_dict(p);
   if (consume(p, '(')) {
     do WEFT_PUSH(&draft->regions, parse_region(p));
     while (consume(p, ','));

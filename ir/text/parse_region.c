@@ -86,6 +86,7 @@ static WeftBlock *open_entry_block(WeftParser *p) {
     return parse_block_header(p);
   }
   WeftBlock *block = weft_block_create(p->context);
+  WEFT_FOR_EACH (name, p->draft->argument_names) refuse_early_use(p, name->name);
   define_arguments(p, block);
   return block;
 }

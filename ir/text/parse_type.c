@@ -245,9 +245,13 @@ static const WeftType *parse_keyword_type(WeftParser *p) {
   return type;
 }
 
+bool at_integer_type(const WeftParser *p) {
+  return at(p, TOKEN_KEYWORD) && integer_width(token_text(p)).size;
+}
+
 bool at_type(const WeftParser *p) {
   if (!at(p, TOKEN_KEYWORD)) return at(p, '(') || at(p, TOKEN_BANG);
-  return integer_width(token_text(p)).size || find_parametric(p) || find_named_type(p);
+  return at_integer_type(p) || find_parametric(p) || find_named_type(p);
 }
 
 const WeftType *weft_parse_type(WeftParser *p) {

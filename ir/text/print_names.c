@@ -1,4 +1,5 @@
 // The names of values and blocks: %0, %arg0, what an op suggests, and ^bb0.
+#include "core/rules.h"
 #include "text/print.h"
 
 // A value's print_id is a number, and in its low bits what the number means. Of an op's results,
@@ -75,7 +76,10 @@ void name_region(WeftPrinter *p, const WeftRegion *region) {
     else
       number_arguments(block, ID_ARGUMENT, &p->next.argument);
     block->print_id = next_block++;
-    WEFT_FOR_OPS (op, block) name_results(p, op);
+    WEFT_FOR_OPS (op, block) {
+      prefetch_following_ops(op);
+      name_results(p, op);
+    }
   }
 }
 

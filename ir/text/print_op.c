@@ -72,14 +72,25 @@ static void print_entries(WeftPrinter *p, const char *opening, const Declared *d
   if (d + e) put(p, closing);
 }
 
-static void print_attr_dict(WeftPrinter *p, const char *opening, uint64_t omit) {
-  const WeftOp *op = p->op;
-  Declared declared;
-  declared.count = 0;
+// Leaves out defaults, and the fields in `omit`.
+static void declare_fields(Declared *declared, const WeftOp *op, uint64_t omit) {
+  declared->count = 0;
   for (size_t i = 0; i < op->info->attr_count; i++)
     if (!has_bit(omit, i) && weft_op_attr(op, i) != op->info->attr_defaults[i])
-      declare(&declared, (WeftNamedAttr){op->info->attr_names[i], weft_op_attr(op, i)});
-  if (declared.count || op->extra_attrs) print_entries(p, opening, &declared, op->extra_attrs, "}");
+      declare(declared, (WeftNamedAttr){op->info->attr_names[i], weft_op_attr(op, i)});
+}
+
+static void print_attr_dict(WeftPrinter *p, const char *opening, uint64_t omit) {
+  Declared declared;
+  declare_fields(&declared, p->op, omit);
+  if (declared.count || p->op->extra_attrs)
+    print_entries(p, opening, &declared, p->op->extra_attrs, "}");
+}
+
+void weft_print_prop_dict(WeftPrinter *p, uint64_t omit) {
+  Declared declared;
+  declare_fields(&declared, p->op, omit);
+  print_entries(p, " <{", &declared, NULL, "}>");
 }
 
 void weft_print_attr_dict(WeftPrinter *p, uint64_t omit) { print_attr_dict(p, " {", omit); }

@@ -1,4 +1,5 @@
 // Regions, blocks, their arguments, and function signatures.
+#include "core/rules.h"
 #include "text/print.h"
 
 #include <stdlib.h>
@@ -100,6 +101,7 @@ static void print_blocks(WeftPrinter *p, const WeftRegion *region, unsigned flag
     if (block->prev || needs_entry_label(p, region, flags)) print_label(p, block);
     p->indent++;
     for (const WeftOp *op = block->first; op && op != hidden && !p->failed; op = op->next) {
+      prefetch_following_ops(op);
       weft_print_newline(p, 0);
       print_op(p, op);
     }

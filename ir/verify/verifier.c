@@ -66,10 +66,8 @@ static WeftStatus check_edges(const WeftOp *op) {
   return WEFT_OK;
 }
 
-static WeftStatus check_successor_operands(const WeftOp *op, size_t successor) {
+static WeftStatus check_successor_operands(const WeftOp *op, size_t successor, WeftUses operands) {
   const WeftBlock *target = weft_op_successor(op, successor);
-  WeftUses operands;
-  if (!weft_op_successor_operands(op, successor, &operands)) return WEFT_OK;
   if (operands.count != target->num_arguments)
     return weft_op_error(op, "passes %zu values to successor #%zu, which takes %u", operands.count,
                          successor, target->num_arguments);
@@ -78,6 +76,13 @@ static WeftStatus check_successor_operands(const WeftOp *op, size_t successor) {
       return weft_op_error(op, "passes %s as argument #%zu of successor #%zu, which takes %s",
                            weft_type_text(operands.items[i].value->type), i, successor,
                            weft_type_text(target->arguments[i]->type));
+  return WEFT_OK;
+}
+
+static WeftStatus check_successors(Verifier *v, const WeftOp *op) {
+  const WeftUses *operands = weft_op_successor_operands(v->dominance.nodes.arena, op);
+  for (size_t i = 0; operands && i < op->num_successors; i++)
+    WEFT_TRY(check_successor_operands(op, i, operands[i]));
   return WEFT_OK;
 }
 
@@ -174,7 +179,6 @@ static WeftStatus run_hooks(WeftOp *op) {
   if (def->infer) WEFT_TRY(verify_inferred_types(op));
   WEFT_FOR_EACH (it, op->info->rules->interfaces)
     if (it->interface->verify) WEFT_TRY(it->interface->verify(op, it->methods));
-  for (size_t i = 0; i < op->num_successors; i++) WEFT_TRY(check_successor_operands(op, i));
   return WEFT_OK;
 }
 
@@ -187,6 +191,7 @@ static WeftStatus verify_op(Verifier *v, WeftOp *op) {
   if (weft_op_is_registered(op)) {
     WEFT_TRY(verify_op_table(op));
     WEFT_TRY(run_hooks(op));
+    if (op->num_successors) WEFT_TRY(check_successors(v, op));
   }
   v->has_symbol_uses |= def->verify_symbols != NULL;
   for (size_t i = 0; i < op->num_regions; i++) WEFT_TRY(verify_region(v, weft_op_region(op, i)));

@@ -106,3 +106,24 @@ func.func @inlining_keeps_both() -> (i32, i32, i32) {
   } : i32, i32
   return %a, %b#0, %b#1 : i32, i32, i32
 }
+
+// CHECK-LABEL: @the_survivor_follows_every_gate
+//  CHECK-NEXT: one <-;
+//  CHECK-NEXT: two <-;
+//  CHECK-NEXT: twin <- {{one:edge two:edge|two:edge one:edge}};
+//  CHECK-NEXT: user <- twin:data;
+func.func @the_survivor_follows_every_gate() -> (i32, i32, i32, i32, i32) {
+  %a = test.pure() {id = "twin"} : () -> i32
+  %one = test.pure() {id = "one"} : () -> i32
+  %b = hop.control_deps after(%one : i32) {
+    %r = test.pure() {id = "twin"} : () -> i32
+    hop.yield %r : i32
+  } : i32
+  %user = test.pure(%b) {id = "user"} : (i32) -> i32
+  %two = test.pure() {id = "two"} : () -> i32
+  %c = hop.control_deps after(%two : i32) {
+    %r = test.pure() {id = "twin"} : () -> i32
+    hop.yield %r : i32
+  } : i32
+  return %a, %user, %one, %two, %c : i32, i32, i32, i32, i32
+}

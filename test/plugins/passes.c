@@ -121,7 +121,7 @@ static const WeftPassDef widen_pass = {
 
 static WeftStatus attach_costs(WeftContext *ctx) {
   static const CostMethods division = {20};
-  weft_context_attach(ctx, &weft_arith_divsi_op, &cost_interface, &division);
+  WEFT_TRY(weft_context_attach(ctx, &weft_arith_divsi_op, &cost_interface, &division));
   return WEFT_OK;
 }
 

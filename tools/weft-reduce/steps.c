@@ -58,10 +58,10 @@ static size_t count_branches(const WeftOp *op) {
 }
 
 static void take_branch(WeftRewriter *rw, WeftOp *op, size_t successor) {
-  WeftUses operands;
-  if (!weft_op_successor_operands(op, successor, &operands)) return;
+  const WeftUses *operands = weft_op_successor_operands(rw->scratch, op);
+  if (!operands) return;
   weft_cf_br(weft_rewriter_before(rw, op), weft_op_successor(op, successor),
-             weft_uses_values(rw->scratch, operands));
+             weft_uses_values(rw->scratch, operands[successor]));
   weft_rewriter_erase(rw, op);
 }
 

@@ -58,6 +58,8 @@ static WeftStatus scan(Liveness *liveness, WeftOp *top) {
 }
 
 WeftStatus erase_dead_symbols(WeftPass *pass, SymbolSweep sweep, int64_t *erased) {
+  if (weft_op_parent(pass->op) && !weft_op_has_trait(pass->op, WEFT_SYMBOL_TABLE))
+    return weft_op_error(pass->op, "is no symbol table: run the pass on the module around it");
   Liveness liveness = {sweep, pass->op, {pass->scratch}, {pass->scratch}};
   WEFT_TRY(scan(&liveness, pass->op));
   while (liveness.pending.count) WEFT_TRY(scan(&liveness, WEFT_POP(&liveness.pending)));

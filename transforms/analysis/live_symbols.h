@@ -12,7 +12,7 @@ typedef struct SymbolSweep {
   void *user;
 } SymbolSweep;
 
-// Adds the number that it erases to `erased`.
+// Adds the number that it erases to `erased`. Refuses a nested op that is no symbol table.
 WeftStatus erase_dead_symbols(WeftPass *pass, SymbolSweep sweep, int64_t *erased);
 
 #endif

@@ -19,4 +19,6 @@ const WeftPassDef weft_canonicalize_pass = {
                    [REWRITTEN] = {"rewritten", "patterns applied"},
                    [ERASED] = {"erased", "dead ops and unreachable blocks"}},
     .run = canonicalize,
+    .ignored_options = "max-iterations=10 max-num-rewrites=-1 region-simplify=normal top-down=true "
+                       "test-convergence=false disable-patterns= enable-patterns=",
 };

@@ -9,12 +9,17 @@ typedef struct {
 } Available;
 
 typedef struct {
+  WeftOp *op, *survivor;
+} Merge;
+
+typedef struct {
   WeftPass *pass;
   WeftDominance dominance;
   WeftTable *table;          // of the nearest isolated region
   WEFT_ARRAY(Available) log; // what to take out of it on leaving a scope
   int64_t epoch, last_epoch; // memory is unchanged within an epoch
   WeftMap read_epochs;       // of the available ops that read memory
+  WEFT_ARRAY(Merge) waiting; // for the end of their block
 } Cse;
 
 typedef struct {
@@ -32,12 +37,34 @@ static bool can_stand_for(const void *item, const void *key) {
   return weft_ops_equivalent(item, query->op);
 }
 
+// An op's incoming edges may move the survivor, and all its users with it. Such merges are finished
+// from the end of the block backwards, so that the survivor of many moves only once.
+static void merge(Cse *cse, WeftOp *op, WeftOp *survivor) {
+  WeftRewriter *rw = cse->pass->rewriter;
+  cse->pass->statistics[MERGED]++;
+  if (!weft_op_edges_in(op) || op->block != survivor->block ||
+      weft_op_has_trait(op, WEFT_CONSTANT)) {
+    weft_rewriter_replace_op(rw, op, survivor);
+    return;
+  }
+  for (size_t i = 0; i < op->num_results; i++)
+    weft_rewriter_replace_uses(rw, weft_op_result(op, i), weft_op_result(survivor, i));
+  WEFT_FOR_SUCCESSORS (successor, op) weft_edge_impose(survivor, successor);
+  WEFT_PUSH(&cse->waiting, (Merge){op, survivor});
+}
+
+static void finish_merges(Cse *cse, const WeftBlock *block) {
+  while (cse->waiting.count && WEFT_LAST(&cse->waiting).op->block == block) {
+    Merge last = WEFT_POP(&cse->waiting);
+    weft_rewriter_replace_op(cse->pass->rewriter, last.op, last.survivor);
+  }
+}
+
 static void merge_or_offer(Cse *cse, WeftOp *op, bool reads) {
   uint64_t hash = reads ? weft_hash_mix(weft_op_hash(op), cse->epoch) : weft_op_hash(op);
   WeftOp *earlier = weft_table_find(cse->table, hash, can_stand_for, &(Query){cse, op, reads});
   if (earlier) {
-    weft_rewriter_replace_op(cse->pass->rewriter, op, earlier);
-    cse->pass->statistics[MERGED]++;
+    merge(cse, op, earlier);
     return;
   }
   weft_table_insert(cse->table, hash, op);
@@ -92,12 +119,17 @@ static void simplify_region(Cse *cse, WeftRegion *region) {
     // A loop or another path may have written before control got here.
     cse->epoch = ++cse->last_epoch;
     WEFT_FOR_OPS_SAFE (op, *block) simplify_op(cse, op);
+    finish_merges(cse, *block);
   }
   leave_scope(cse, log_size);
 }
 
 static WeftStatus eliminate(WeftPass *pass, WEFT_UNUSED const void *options) {
-  Cse cse = {pass, {{pass->scratch}}, .log = {pass->scratch}, .read_epochs = {pass->scratch}};
+  Cse cse = {pass,
+             {{pass->scratch}},
+             .log = {pass->scratch},
+             .read_epochs = {pass->scratch},
+             .waiting = {pass->scratch}};
   simplify_regions(&cse, pass->op);
   return WEFT_OK;
 }

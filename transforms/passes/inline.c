@@ -146,6 +146,7 @@ static void inline_region(Inliner *inliner, WeftOp *call, const WeftOp *callee) 
     next = block->next;
     weft_block_detach(block);
     weft_region_insert(region, tail, block);
+    weft_block_add_call_site(block, call->loc);
     if (!block->last->num_successors) return_to(tail, block->last, pass);
     queue_calls(inliner, block->first, NULL);
   }
@@ -184,9 +185,6 @@ static WeftStatus inline_into(void *user, WeftOp *op) {
 }
 
 static WeftStatus inline_calls(WeftPass *pass, const void *options) {
-  if (weft_op_parent(pass->op) && !weft_op_has_trait(pass->op, WEFT_SYMBOL_TABLE))
-    return weft_op_error(pass->op,
-                         "is no symbol table: run inline on the module, which holds the callees");
   Inliner inliner = {pass, options, {pass->scratch}, {pass->scratch}};
   return erase_dead_symbols(pass, (SymbolSweep){has_body, inline_into, &inliner},
                             &pass->statistics[ERASED]);
@@ -205,4 +203,6 @@ const WeftPassDef weft_inline_pass = {
     .statistics = {[INLINED] = {"inlined", "calls inlined"},
                    [ERASED] = {"erased", "functions erased"}},
     .run = inline_calls,
+    .ignored_options = "default-pipeline=canonicalize inlining-threshold=4294967295 "
+                       "max-iterations=4 op-pipelines=",
 };

@@ -216,9 +216,10 @@ typedef struct WeftDialects {
 WeftDialects weft_context_dialects(WeftContext *ctx); // in the order of registration
 const WeftDialectDef *weft_context_find_dialect(WeftContext *ctx, WeftString name);
 
-// Gives an interface to a registered op of any dialect. `methods` must outlive the context.
-void weft_context_attach(WeftContext *ctx, const WeftOpDef *op, const WeftInterface *interface,
-                         const void *methods);
+// Gives an interface to an op of any dialect, or fails if that is not registered. `methods` must
+// outlive the context.
+WeftStatus weft_context_attach(WeftContext *ctx, const WeftOpDef *op,
+                               const WeftInterface *interface, const void *methods);
 
 // How the fields of operands or of results divide an op's flat list of them.
 typedef struct WeftFieldLayout {

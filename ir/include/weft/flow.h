@@ -40,13 +40,13 @@ bool weft_region_may_follow(const WeftRegion *from, const WeftRegion *to);
 
 // For a terminator whose successor fields cannot name their operands.
 typedef struct WeftBranchMethods {
-  WeftUses (*successor_operands)(const WeftOp *op, size_t successor);
+  void (*successor_operands)(const WeftOp *op, WeftUses *operands); // fills one for each successor
 } WeftBranchMethods;
 
 extern const WeftInterface weft_branch_interface;
 
-// What becomes the arguments of a successor. Returns false if the op does not say.
-bool weft_op_successor_operands(const WeftOp *op, size_t successor, WeftUses *operands);
+// For each successor, what becomes its arguments; or NULL if the op does not say.
+const WeftUses *weft_op_successor_operands(WeftArena *arena, const WeftOp *op);
 
 // Calls
 

@@ -314,6 +314,8 @@ static inline WeftValue *weft_block_argument(const WeftBlock *block, size_t inde
 WeftValue *weft_block_add_argument(WeftBlock *block, const WeftType *type, WeftLoc loc);
 // It must be unused.
 void weft_block_erase_argument(WeftBlock *block, size_t index);
+// Erases at once each argument i for which `kept[i]` is false.
+void weft_block_keep_arguments(WeftBlock *block, const bool *kept);
 
 // The last op if it is a terminator, else NULL.
 static inline WeftOp *weft_block_terminator(const WeftBlock *block) {

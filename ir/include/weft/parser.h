@@ -82,6 +82,7 @@ const WeftAttr *weft_parse_attr_field(WeftParser *p, unsigned field);
 void weft_parser_set_attr(WeftParser *p, unsigned field, const WeftAttr *attr); // NULL: absent
 void weft_parse_attr_dict(WeftParser *p);              // `{...}` or nothing
 void weft_parse_attr_dict_with_keyword(WeftParser *p); // `attributes {...}` or nothing
+void weft_parse_prop_dict(WeftParser *p);              // `<{...}>` or nothing
 
 void weft_parse_successor(WeftParser *p); // ^name; appends to the op's successors
 

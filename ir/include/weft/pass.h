@@ -46,6 +46,9 @@ typedef struct WeftPassDef {
   const void *defaults; // NULL means zeros
   WeftStatisticDef statistics[WEFT_MAX_STATISTICS];
   WeftStatus (*run)(WeftPass *pass, const void *options);
+  // The options of MLIR's pass of this name, with their defaults: "a=1 b=true". Pipelines may give
+  // them, to no effect; another value than the default gets a warning.
+  const char *ignored_options;
 } WeftPassDef;
 
 typedef struct WeftAnalysisDef {

@@ -50,6 +50,7 @@ void weft_print_attr_field(WeftPrinter *p, unsigned field);
 // ` {...}` or nothing. Leaves out defaults, and attribute i if bit i of `omit` is set.
 void weft_print_attr_dict(WeftPrinter *p, uint64_t omit);
 void weft_print_attr_dict_with_keyword(WeftPrinter *p, uint64_t omit); // ` attributes {...}`
+void weft_print_prop_dict(WeftPrinter *p, uint64_t omit); // ` <{...}>`, of the fields alone
 
 void weft_print_successor(WeftPrinter *p, const WeftBlock *block); // ^name
 

@@ -52,6 +52,8 @@ void weft_rewriter_replace_with_block(WeftRewriter *rw, WeftOp *op, WeftBlock *b
                                       WeftValues arguments);
 // Replaces a call with a copy of the body of `callee`, which has one block.
 void weft_rewriter_inline(WeftRewriter *rw, WeftOp *call, const WeftOp *callee);
+// Says of all in an inlined block that it was called from `caller`, as the function above does.
+void weft_block_add_call_site(WeftBlock *block, WeftLoc caller);
 
 // The greedy driver
 

@@ -209,6 +209,8 @@ const WeftType *weft_type_with_shape(const WeftType *type, WeftInts shape);
 // WEFT_DYNAMIC, and `offset` may be NULL. Returns false if the layout is neither the identity nor
 // `strided<...>`.
 bool weft_type_strides(const WeftType *memref, int64_t *strides, int64_t *offset);
+// Those of the identity layout: WEFT_DYNAMIC before a dynamic size, or on overflow.
+void weft_row_major_strides(WeftInts shape, int64_t *strides);
 
 WEFT_END_DECLS
 

@@ -116,3 +116,18 @@ func.func @regions_of_constants(%c: i1) -> i32 {
   }
   return %0 : i32
 }
+
+// The outer if can merge only once the constant has left it, and nothing else changes before that.
+// CHECK-LABEL: func @hoisting_a_constant_lets_ifs_merge
+//       CHECK:   %[[BOTH:.+]] = arith.andi
+//  CHECK-NEXT:   scf.if %[[BOTH]] {
+//  CHECK-NEXT:     call @use
+func.func @hoisting_a_constant_lets_ifs_merge(%a: i1, %b: i1) {
+  scf.if %a {
+    %c = arith.constant 7 : i32
+    scf.if %b {
+      func.call @use(%c) : (i32) -> ()
+    }
+  }
+  return
+}

@@ -107,3 +107,16 @@ func.func @f(%a: i32) {
   }
   return
 }
+// -----
+// expected-error @+1 {{expected an op, found 'i32'}}
+%a = arith.constant 0 : i32
+i32
+// -----
+func.func @f() -> i32 {
+  // expected-note @+1 {{it is used here}}
+  return %x : i32
+}
+// expected-error @+1 {{%x is used before this argument defines it}}
+func.func @g(%x: i32) {
+  return
+}

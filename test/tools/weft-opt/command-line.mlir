@@ -2,6 +2,7 @@
 // RUN: weft-opt -canonicalize %s | FileCheck %s
 // RUN: weft-opt --pass-pipeline 'builtin.module(func.func(canonicalize))' < %s | FileCheck %s
 // RUN: weft-opt -p=canonicalize -o %t - < %s && FileCheck %s < %t
+// RUN: weft-opt %s -canonicalize -verify-each=False -mlir-elide-elementsattrs-if-larger=0x10 | FileCheck %s
 // CHECK: constant 3 :
 // CHECK-NOT: addi
 

@@ -126,6 +126,15 @@ static void test_optional_groups(void) {
             {"t.op quick", .error = "expected 'slow', found 'quick'"}));
 }
 
+static void test_prop_dict(void) {
+  check_cases((WeftOpDef){.attrs = {{"a", &weft_i64_attr},
+                                    {"b", &weft_i64_attr, .default_value = "1 : i64"}},
+                          .format = "$a prop-dict attr-dict"},
+              CASES({"t.op 3", "<{a = 3 : i64, b = 1 : i64}>"},
+                    {"t.op 3 <{b = 2 : i64}> {c}", "<{a = 3 : i64, b = 2 : i64}> {c}"},
+                    {"t.op 3 <{a = 4}>", .error = "'a' is given twice"}));
+}
+
 static void test_clauses_and_directives(void) {
   check_cases((WeftOpDef){.operands = {{"a", .flags = WEFT_OPTIONAL}},
                           .attrs = {{"now", &weft_unit_attr, WEFT_OPTIONAL},
@@ -201,6 +210,7 @@ int main(void) {
   test_types_are_inferred();
   test_variadic_fields();
   test_optional_groups();
+  test_prop_dict();
   test_clauses_and_directives();
   test_attribute_syntaxes();
   test_parameters_of_types();

@@ -6,6 +6,8 @@
 
 static const WeftOpDef good = {.name = "t.good"};
 
+static bool never_applies(WEFT_UNUSED WeftRewriter *rw, WEFT_UNUSED WeftOp *op) { return false; }
+
 static const struct {
   WeftOpDef def;
   const char *problem;
@@ -30,6 +32,12 @@ static const struct {
     {{"t.op", .traits = WEFT_CONSTANT}, ".traits has WEFT_CONSTANT"},
     {{"t.op", .traits = WEFT_COMMUTATIVE}, ".traits has WEFT_COMMUTATIVE"},
     {{"t.op", .traits = WEFT_SYMBOL}, ".traits has WEFT_SYMBOL"},
+    {{"t.op", .traits = WEFT_YIELDS_RESULTS}, ".traits has WEFT_YIELDS_RESULTS"},
+    {{"t.op", .interfaces = {{&weft_call_interface}}}, ".interfaces: 'call' needs a .callee"},
+    {{"t.op", .interfaces = {{&weft_branch_interface}}}, ".interfaces: 'branch' needs the method"},
+    {{"t.op", .interfaces = {[1] = {&weft_call_interface}}}, ".interfaces[0] is empty"},
+    {{"t.op", .flows = {[1] = {WEFT_PARENT, WEFT_PARENT}}}, ".flows[0] is empty"},
+    {{"t.op", .patterns = {[1] = never_applies}}, ".patterns[0] is empty"},
     {{"t.op", .parse = weft_parse_attr_dict}, ".parse and .print must come together"},
     {{"t.op", .format = "$missing attr-dict"}, "missing"},
 };
@@ -47,6 +55,9 @@ static const struct {
     {{"pass", .anchor = &good, .run = do_nothing}, ".anchor must be an isolated op"},
     {{"pass", .options = {{"n"}}, .run = do_nothing}, ".options[0].kind is missing"},
     {{"pass", .options = {{"n", WEFT_INT}}, .run = do_nothing}, ".options[0].offset lies beyond"},
+    {{"pass", .options = {{"n", WEFT_BOOL}, {"n", WEFT_BOOL, 1}}, .options_size = 2,
+      .run = do_nothing},
+     ".options[1].name is taken"},
 };
 
 static void expect_refusal(WeftContext *ctx, WeftStatus status, const char *problem) {
@@ -67,5 +78,7 @@ int main(void) {
     expect_refusal(ctx, weft_context_register_pass(ctx, &bad_passes[i].def), bad_passes[i].problem);
   expect_refusal(ctx, weft_context_register_plugin(ctx, &(WeftPlugin){WEFT_PLUGIN_ABI + 1}),
                  "rebuild it");
+  expect_refusal(ctx, weft_context_attach(ctx, &good, &weft_call_interface, NULL),
+                 "not registered");
   weft_context_destroy(ctx);
 }
