@@ -2,7 +2,7 @@
 // RUN: %if ptxas %{ weft-translate %s --to-ptx | ptxas -arch=sm_90 -o %t - %}
 // RUN: %if ptxas %{ weft-translate %s --to-ptx --gpu-arch=sm_100 | ptxas -arch=sm_100 -o %t - %}
 
-// CHECK: .version 7.8
+// CHECK: .version 8.1
 // CHECK: .target sm_90
 
 // CHECK-LABEL: .entry weft_frame(

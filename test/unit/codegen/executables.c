@@ -4,7 +4,9 @@
 #include "embedder.h"
 
 #include <malloc.h>
+#include <math.h>
 #include <pthread.h>
+#include <weft/support.h>
 
 enum { THREADS = 4, MAX_LENGTH = 50 };
 
@@ -119,6 +121,45 @@ static void lazy_kernels_wait_for_their_first_launch(WeftDevice *device) {
   weft_executable_destroy(loaded.executable);
 }
 
+// The first n rounds run. Each has a kernel of its own, and all call one function of the C library.
+static const char *write_rounds(WeftArena *arena, int rounds) {
+  WeftBuffer text = {arena};
+  weft_buffer_puts(&text, "!t = tensor<1xf32>\nfunc.func @main(%v0: !t, %n: index) -> !t {\n");
+  for (int i = 0; i < rounds; i++)
+    weft_buffer_printf(&text,
+                       "%%i%d = arith.constant %d : index\n"
+                       "%%go%d = arith.cmpi slt, %%i%d, %%n : index\n"
+                       "%%v%d = scf.if %%go%d -> !t {\n"
+                       "  %%c = arith.constant dense<%d.0> : !t\n"
+                       "  %%sum = arith.addf %%v%d, %%c : !t\n"
+                       "  %%next = math.asinh %%sum : !t\n"
+                       "  scf.yield %%next : !t\n"
+                       "} else { scf.yield %%v%d : !t }\n",
+                       i, i, i, i, i + 1, i, i + 1, i, i);
+  weft_buffer_printf(&text, "return %%v%d : !t }", rounds);
+  return weft_buffer_string(&text).data;
+}
+
+static void kernels_compile_in_parallel(WeftDevice *device) {
+  enum { ROUNDS = 16 };
+  WeftArena arena = {0};
+  WeftExecutable *executable =
+      compile(write_rounds(&arena, ROUNDS),
+              (WeftCompileOptions){.load.device = device, .cache_dir = "", .threads = 8});
+  CHECK(weft_executable_summary(executable)->kernels_compiled >= ROUNDS);
+  float value = 0, expected = 0;
+  WeftRunValue arguments[] = {upload(device, F32, &(int64_t){1}, &value),
+                              {WEFT_RUN_INT, .integer = ROUNDS}};
+  Results results;
+  run(executable, arguments, 2, &results);
+  collect(device, &results.values[0], &value);
+  for (int i = 1; i <= ROUNDS; i++) expected = asinhf(expected + (float)i);
+  CHECK(fabsf(value - expected) < 1e-5f);
+  release(device, &arguments[0]);
+  weft_executable_destroy(executable);
+  weft_arena_destroy(&arena);
+}
+
 typedef struct {
   WeftAllocator base, *inner;
   int allocations;
@@ -181,6 +222,7 @@ int main(int argc, char **argv) {
   CHECK(argc == 2);
   WeftDevice *device = open_device(argv[1]);
   on_threads(compile_and_call, device);
+  kernels_compile_in_parallel(device);
   threads_share_one_program(device);
   lazy_kernels_wait_for_their_first_launch(device);
   warm_calls_allocate_only_their_results(device);

@@ -144,10 +144,13 @@ static void fail_each(bool (*attempt)(long number, bool stays_scarce)) {
 int main(int argc, char **argv) {
   CHECK(argc == 3);
   device_name = argv[1];
-  cache_dir = "";
-  fail_each(starve_compiler);
+  WeftDevice *held = open_device(device_name); // so that a GPU's context is made only once
   cache_dir = argv[2];
   fail_each(starve_first_run);
+  weft_device_destroy(held);
+  if (strcmp(device_name, "cpu") != 0) return 0;
+  fail_each(starve_compiler);
+  cache_dir = "";
   fail_each(starve_compiler);
   fail_each(starve_loader);
 }

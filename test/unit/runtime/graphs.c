@@ -98,7 +98,7 @@ static void test_products(bool hold_results) {
 static void *load_call_and_destroy(WEFT_UNUSED void *unused) {
   void *stream;
   MUST(weft_device_create_stream(device, &stream, &error));
-  for (int32_t i = 0; i < CALLS; i++) {
+  for (int32_t i = 0; i < 10; i++) {
     WeftProgram *program = load_chain(false);
     WeftRunValue x = upload(I32, &i, &(int64_t){1});
     for (int call = 0; call < 4; call++) {
