@@ -105,9 +105,10 @@ static int find_axis(const Walk *walk, Axes order, uint64_t stride, uint64_t tak
   return -1;
 }
 
-// Without a tile, a GPU would read an input once for each position across it.
+// Without a tile, a GPU would read an input once for each position across it. Up to four
+// times, that is still faster than so thin a tile.
 static int narrowest_tile(const Survey *s) {
-  return s->job->body->host->target.is_gpu ? 3 : MIN_TILE_EDGE;
+  return s->job->body->host->target.is_gpu ? 5 : MIN_TILE_EDGE;
 }
 
 // Takes axes for both edges of a tile until they are long enough.
