@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <weft/dialect/func.h>
 #include <weft/registry.h>
+#include <weft/support/parts.h>
 
 static WeftStatus copy_storage(void *arena, const Storage *from, char **data) {
   char *memory = weft_arena_alloc(arena, from->size + WEFT_KERNEL_ALIGNMENT);
@@ -51,7 +52,6 @@ static WeftStatus check_part(Session *session, WeftPipeline *pipeline, WeftStrin
 }
 
 static WeftStatus check_parts(Session *session, const char *options) {
-  static const char marker[] = "// -----";
   WeftArena *arena = weft_context_arena(session->ctx);
   WeftPipeline *pipeline = weft_pipeline_create(session->ctx);
   WeftString source;
@@ -61,13 +61,9 @@ static WeftStatus check_parts(Session *session, const char *options) {
   WEFT_TRY(weft_pipeline_add_named(pipeline, weft_string("lower-kernels"), weft_string(options)));
   WEFT_TRY(weft_file_read(arena, "-", &source));
   WeftStatus status = WEFT_OK;
-  for (unsigned line = 1; source.size;) {
-    size_t end = weft_string_find(source, marker);
-    if (check_part(session, pipeline, weft_string_slice(source, 0, end), line))
-      status = WEFT_FAILED;
+  for (WeftParts parts = {source}; weft_parts_next(&parts);) {
+    if (check_part(session, pipeline, parts.text, parts.first_line)) status = WEFT_FAILED;
     weft_arena_destroy(&session->arena);
-    for (size_t i = 0; i < end; i++) line += source.data[i] == '\n';
-    source = weft_string_slice(source, WEFT_MIN(end + strlen(marker), source.size), source.size);
   }
   return status;
 }
