@@ -37,6 +37,7 @@ class Written:
     text: str  # As the call spells it, such as `mut %0` or `base 1 alias`.
     type: str
     dtype: torch.dtype
+    fake: torch.Tensor | None = None  # If the op may return a view of it.
 
 
 def _is_pytorchs(op: Any) -> bool:
@@ -162,7 +163,7 @@ class Calls:
 
     def written(self, x: Traced) -> Written:
         memref = memory.memref_of(x)
-        return Written(f"mut {memref}", memref.type, x.dtype)
+        return Written(f"mut {memref}", memref.type, x.dtype, x.fake)
 
     def call(self, invocation: Invocation, fake: Any, ordered: bool, used: Any = None) -> Any:
         """Emits the call. Its value has the structure of `fake`, less the items not `used`."""
@@ -194,7 +195,7 @@ class Calls:
         native = memory.is_native(fake, self.device) and not is_seed
         # The program may overwrite or free a memref, so it shares memory with no other value.
         if (storage := _storage(fake)) and any(
-            isinstance(x, Written) or _storage(getattr(x, "fake", None)) == storage
+            _storage(getattr(x, "fake", None)) == storage
             for x in invocation.operands
             if native or not isinstance(x, Opaque)
         ):
@@ -228,7 +229,8 @@ class Calls:
         arguments = ", ".join(
             f"a{i} = {x.text if isinstance(x, Written) else x}" for i, x in enumerate(operands)
         )
-        typed = [x for x in operands if isinstance(x, Value) or x.text.startswith("mut")]
+        # Views of the bases of an auto_functionalized_v2 are not operands.
+        typed = [x for x in operands if isinstance(x, Value) or not x.text.startswith("base")]
         return self._symbols[key], arguments, [x.type for x in typed]
 
     def receive(self, fake: Any, fetches: dict[Any, Fetch], results: Sequence[Value]) -> Any:

@@ -1,10 +1,15 @@
 """Compares a compiled function with eager in all that its caller can see."""
 
 import copy
+import itertools
 import os
 from pathlib import Path
 
 import torch
+import weft
+from torch._dynamo.backends.common import aot_autograd
+from torch._inductor.fx_passes.control_dependencies import preserve_node_ordering
+from torch.utils._ordered_set import OrderedSet
 from torch.utils._pytree import tree_leaves
 
 
@@ -56,6 +61,19 @@ def check(fn, *args, calls=(), **options):
         assert_same(compiled, fn, args)
     assert set(compiled.names("call")) == set(calls)
     return compiled
+
+
+def with_every_op_in_control_deps(reports):
+    """A backend that chains the ops in program order, as Inductor's scheduler would."""
+
+    def compile_aten(module, _):
+        nodes = [n for n in module.graph.nodes if n.op == "call_function"]
+        nodes = [n for n in nodes if n.target.__name__ != "getitem"]
+        chain = {later: OrderedSet([node]) for node, later in itertools.pairwise(nodes)}
+        preserve_node_ordering(module.graph, chain)
+        return weft.compile_graph(module, weft.Options(report=reports.append))
+
+    return aot_autograd(fw_compiler=compile_aten, keep_inference_input_mutations=True)
 
 
 def environment_with_tests():

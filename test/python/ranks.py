@@ -16,7 +16,7 @@ import torch.distributed as dist
 import torch.distributed._functional_collectives as funcol
 import torch.nn.functional as F
 from custom_ops import bump
-from harness import Compiled, assert_same, check
+from harness import Compiled, assert_same, check, with_every_op_in_control_deps
 from torch import nn
 from torch.distributed.device_mesh import init_device_mesh
 from torch.distributed.tensor import DTensor, parallel
@@ -170,6 +170,17 @@ def costs_reach_the_scheduler():
     assert report.ir.count("weft.cost") == 5
     kinds = [step.kind for step in report.steps]
     assert kinds[kinds.index("collective") : kinds.index("wait")].count("matmul") == 3
+
+
+@on(2)
+def control_deps_around_collectives():
+    def fn(x, y):
+        return bump(x) + gather(y * 2), reduce(y)
+
+    reports = []
+    compiled = torch.compile(fn, backend=with_every_op_in_control_deps(reports))
+    assert_same(compiled, fn, (torch.randn(8), torch.randn(4)))
+    assert reports[0].names("collective") == ["all_gather_into_tensor", "all_reduce"]
 
 
 @on(2)

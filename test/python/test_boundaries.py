@@ -45,6 +45,20 @@ def test_custom_op_sees_traced_strides(randn):
     check(fn, randn(3, 4, 5), calls=["test::weigh_by_strides"])
 
 
+def test_result_of_a_mutating_op_is_adopted(randn):
+    addresses = []
+
+    @torch.library.custom_op("test::pop", mutates_args=["x"])
+    def pop(x: torch.Tensor) -> torch.Tensor:
+        old = x.clone()
+        x.zero_()
+        addresses.append(old.data_ptr())
+        return old
+
+    pop.register_fake(torch.empty_like)
+    assert [Compiled(lambda x: pop(x))(randn(4)).data_ptr()] == addresses
+
+
 def test_result_with_other_strides_than_its_fake_is_repaired(randn):
     @torch.library.custom_op("test::by_column", mutates_args=[])
     def by_column(x: torch.Tensor) -> torch.Tensor:

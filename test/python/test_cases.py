@@ -1,16 +1,19 @@
 """The programs modelled on public bug reports, which live beside the checkout."""
 
+import runpy
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from harness import environment_with_tests
+import torch
+from harness import Compiled, environment_with_tests
 
 CASES = Path(__file__).resolve().parents[3] / "shared" / "cases"
 
+pytestmark = pytest.mark.skipif(not CASES.is_dir(), reason="needs ../shared")
 
-@pytest.mark.skipif(not CASES.is_dir(), reason="needs ../shared")
+
 def test_all_match_eager_with_arithmetic_left_to_weft(device):
     runner = [sys.executable, CASES / "run_cases.py", "--jobs=2", f"--device={device}", CASES]
     result = subprocess.run(
@@ -20,3 +23,17 @@ def test_all_match_eager_with_arithmetic_left_to_weft(device):
         text=True,
     )
     assert result.returncode == 0, result.stdout + result.stderr
+
+
+@torch.no_grad()
+def test_ten_calls_with_inputs_that_move_and_results_still_held(device):
+    """On a GPU, all but the first few calls replay CUDA graphs."""
+    paths = [path for path in sorted(CASES.glob("*.py")) if "WORLD_SIZE" not in path.read_text()]
+    assert paths
+    for path in paths:
+        build, histories = runpy.run_path(path)["build"], []
+        for wrap in (Compiled, lambda fn: fn):
+            torch.manual_seed(0)
+            fn, calls = wrap(build(device)[0]), [build(device)[1] for _ in range(10)]
+            histories.append([(args, fn(*args)) for args in calls])
+        torch.testing.assert_close(*histories, rtol=1e-4, atol=1e-4, equal_nan=True, msg=path.name)

@@ -1,14 +1,13 @@
-import itertools
-
 import pytest
 import torch
 import weft
 from custom_ops import bump, scale_
-from harness import Compiled, assert_same, check
+from harness import Compiled, assert_same, check, with_every_op_in_control_deps
 from torch._higher_order_ops import map as map_rows
 from torch._higher_order_ops.out_dtype import out_dtype
 from torch._higher_order_ops.scan import scan
 from torch._inductor.fx_passes.control_dependencies import preserve_node_ordering
+from torch.fx.experimental.proxy_tensor import make_fx
 from torch.utils._ordered_set import OrderedSet
 from torch.utils.checkpoint import checkpoint
 
@@ -132,18 +131,6 @@ def test_checkpointing_replays_random_numbers(randn):
     torch.testing.assert_close(gradient(Compiled(fn)), gradient(fn))
 
 
-def with_every_op_in_control_deps(reports):
-    def compile_aten(module, _):
-        nodes = [n for n in module.graph.nodes if n.op == "call_function"]
-        nodes = [n for n in nodes if n.target.__name__ != "getitem"]
-        chain = {later: OrderedSet([node]) for node, later in itertools.pairwise(nodes)}
-        preserve_node_ordering(module.graph, chain)
-        return weft.compile_graph(module, weft.Options(report=reports.append))
-
-    aot_autograd = torch._dynamo.backends.common.aot_autograd
-    return aot_autograd(fw_compiler=compile_aten, keep_inference_input_mutations=True)
-
-
 def test_control_deps_change_neither_results_nor_steps(randn):
     def fn(x, y):
         z = (y.sin() * 2).relu()
@@ -154,6 +141,28 @@ def test_control_deps_change_neither_results_nor_steps(randn):
     assert_same(torch.compile(fn, backend=with_every_op_in_control_deps(reports)), fn, args)
     assert reports[0].ir.count("hop.control_deps") == 5
     assert reports[0].names("copy") == plain.names("copy") == []
+
+
+def test_control_deps_order_ops_that_return_nothing(randn):
+    seen = []
+
+    @torch.library.custom_op("test::peek", mutates_args=[])
+    def peek(x: torch.Tensor) -> None:
+        seen.append(x.clone())
+
+    def fn(x):
+        torch.ops.test.peek(x)
+        return (x.cos(),)
+
+    peek.register_fake(lambda x: None)
+    x, reports = randn(4), []
+    module = make_fx(fn, tracing_mode="fake")(x)
+    _, void, cosine, _ = module.graph.nodes
+    preserve_node_ordering(module.graph, {cosine: OrderedSet([void])})
+    results = weft.compile_graph(module, weft.Options(report=reports.append))([x])
+    torch.testing.assert_close((seen, results), ([x], [x.cos()]))
+    assert "!hop.token" in reports[0].ir
+    assert [step.kind for step in reports[0].steps] == ["call", "kernel"]
 
 
 if triton:
