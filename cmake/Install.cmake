@@ -46,4 +46,8 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+if(WEFT_COMPILER) # what no binary names: a header's include, and libraries loaded on first use
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libdlpack-dev, libopenblas0 | libblas.so.3")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS openmpi-bin)
+endif()
 include(CPack)

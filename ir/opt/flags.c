@@ -71,7 +71,7 @@ static void extend_list(WeftArena *arena, const char **list, const char *earlier
 // Two flags may be given a word where others have true or false. Returns whether it took one.
 static bool take_word(Flags *set, const WeftOptionDef *flag, const char *word) {
   if (flag->offset == offsetof(Flags, split_input)) {
-    set->split_marker = *word ? word : SPLIT_MARKER;
+    set->split_marker = *word ? word : NULL;
     return true;
   }
   if (flag->offset != offsetof(Flags, verify_diagnostics)) return false;
@@ -151,8 +151,7 @@ static WeftStatus check_pass_names(Opt *opt, const char *list) {
 
 WeftStatus opt_parse_flags(Opt *opt, int argc, char **argv) {
   CommandLine line = {opt, argv + 1, argv + argc, {opt->arena}};
-  opt->flags =
-      (Flags){.output = "-", .split_marker = SPLIT_MARKER, .max_elements = -1, .verify_each = true};
+  opt->flags = (Flags){.output = "-", .max_elements = -1, .verify_each = true};
   for (bool flags_ended = false; line.next < line.end;) {
     const char *argument = *line.next++;
     if (flags_ended || argument[0] != '-' || !argument[1])

@@ -1,7 +1,8 @@
 #include "opt/opt.h"
-#include "pass/pipeline.h"
 
 #include <weft/opt.h>
+#include <weft/support/clock.h>
+#include <weft/support/parts.h>
 
 #include <errno.h>
 
@@ -58,16 +59,16 @@ static WeftStatus check_roundtrip(Opt *opt, const WeftOp *module, bool generic) 
   return weft_op_error(module, "changes when read back from its %s form", form);
 }
 
-static double lap(int64_t *start) {
-  int64_t previous = *start;
-  *start = clock_nanoseconds();
-  return (double)(*start - previous) * 1e-9;
+static double lap(double *start) {
+  double previous = *start;
+  *start = weft_monotonic_seconds();
+  return *start - previous;
 }
 
 static WeftStatus process(void *data) {
   const Part *part = data;
   Opt *opt = part->opt;
-  int64_t clock = clock_nanoseconds();
+  double clock = weft_monotonic_seconds();
   WeftOp *module = weft_parse_module(opt->ctx, part->text, part->file, part->first_line);
   opt->parse_seconds += lap(&clock);
   if (!module) return WEFT_FAILED;
@@ -92,32 +93,17 @@ static WeftStatus process_part(Part *part) {
   return opt_verify_diagnostics(opt, part->text, part->file, part->first_line, process, part);
 }
 
-// The offset of the first marker that ends a line, or text.size.
-static size_t find_marker(WeftString text, const char *marker, size_t *line_end) {
-  for (size_t start = 0; start < text.size; start = *line_end + 1) {
-    WeftString rest = weft_string_slice(text, start, text.size);
-    *line_end = start + weft_string_find(rest, "\n");
-    WeftString line = weft_string_slice(text, start, *line_end);
-    size_t found = weft_string_find(line, marker);
-    if (found < line.size &&
-        !weft_string_trim(weft_string_slice(line, found + strlen(marker), line.size)).size)
-      return start + found;
+static WeftStatus process_parts(Part whole) {
+  Opt *opt = whole.opt;
+  WeftStatus status = WEFT_OK;
+  for (WeftParts parts = {whole.text, opt->flags.split_marker}; weft_parts_next(&parts);) {
+    if (process_part(&(Part){opt, parts.text, whole.file, parts.first_line}) != WEFT_OK)
+      status = WEFT_FAILED;
+    if (parts.is_last) break;
+    WEFT_TRY(open_output(opt));
+    fputs(WEFT_PART_MARKER "\n", opt->output.stream);
   }
-  return text.size;
-}
-
-static WeftStatus process_parts(Part rest) {
-  for (WeftStatus status = WEFT_OK;;) {
-    Part part = rest;
-    size_t line_end = 0;
-    part.text.size = find_marker(rest.text, rest.opt->flags.split_marker, &line_end);
-    if (process_part(&part) != WEFT_OK) status = WEFT_FAILED;
-    if (part.text.size == rest.text.size) return status;
-    WEFT_TRY(open_output(rest.opt));
-    fputs(SPLIT_MARKER "\n", rest.opt->output.stream);
-    for (size_t i = 0; i < line_end; i++) rest.first_line += rest.text.data[i] == '\n';
-    rest.text = weft_string_slice(rest.text, line_end, rest.text.size);
-  }
+  return status;
 }
 
 static WeftStatus process_input(Opt *opt) {

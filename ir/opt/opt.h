@@ -4,14 +4,12 @@
 
 #include <weft/ir.h>
 
-#define SPLIT_MARKER "// -----"
-
 typedef struct Flags {
   const char *input, *output, *pipeline, *plugin;
   const char *print_before, *print_after; // names of passes, with commas between
   const char *reproducer;
-  const char *split_marker;
-  int64_t max_elements; // negative if none are elided
+  const char *split_marker; // NULL for the usual one
+  int64_t max_elements;     // negative if none are elided
   bool split_input, verify_diagnostics, verify_each, verify_roundtrip, allow_unregistered;
   bool only_expected; // --verify-diagnostics lets others pass
   bool generic, locations, local_scope;
@@ -47,6 +45,13 @@ extern const WeftPassDef view_op_graph_pass;
 WeftStatus opt_run_passes(Opt *opt, WeftOp *module, WeftString source);
 WeftPrintOptions opt_print_options(const Flags *flags);
 void opt_print_reports(const Opt *opt);
+
+// reproducer.c. Runs the pipeline, and saves `module` as it was if a pass fails or crashes.
+WeftStatus run_with_reproducer(Opt *opt, WeftOp *module, const WeftRunOptions *options);
+// Takes the pipeline and its settings from the resource in `source`.
+WeftStatus load_reproducer(Opt *opt, WeftString source);
+// As --pass-pipeline takes it.
+const char *pipeline_text(WeftArena *arena, const WeftPipeline *pipeline);
 
 // expectations.c. Checks the diagnostics that `body` reports against the `expected-*` comments in
 // `text`, which starts at `first_line` of `file`.

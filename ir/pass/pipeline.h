@@ -19,8 +19,6 @@ struct WeftPipeline {
   WEFT_ARRAY(Step) steps;
 };
 
-int64_t clock_nanoseconds(void);
-
 // Sets one option from its text, which is NULL if no value was given. Reports a bad value.
 WeftStatus option_parse(WeftContext *ctx, const WeftOptionDef *option, const char *text,
                         void *options);

@@ -3,8 +3,7 @@
 #include "pass/pipeline.h"
 
 #include <weft/ir.h>
-
-#include <time.h>
+#include <weft/support/clock.h>
 
 // The analyses of one op. They are current while the thread's count of changes is `changes`.
 typedef struct WeftAnalysisCache {
@@ -49,19 +48,14 @@ void *weft_pass_analysis(WeftPass *pass, const WeftAnalysisDef *analysis) {
   return result;
 }
 
-int64_t clock_nanoseconds(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1000000000 + time.tv_nsec;
-}
-
 static WeftStatus invoke(Step *step, WeftOp *op, AnalysisCache *analyses) {
   WeftContext *ctx = weft_op_context(op);
   WeftArena *scratch = weft_scratch_begin(ctx);
   WeftPass pass = {ctx, op, scratch, weft_rewriter_create(ctx, scratch), .analyses = analyses};
-  int64_t start = clock_nanoseconds();
+  double start = weft_monotonic_seconds();
   WeftStatus status = step->pass->run(&pass, step->options);
-  __atomic_fetch_add(&step->nanoseconds, clock_nanoseconds() - start, __ATOMIC_RELAXED);
+  int64_t nanoseconds = (int64_t)((weft_monotonic_seconds() - start) * 1e9);
+  __atomic_fetch_add(&step->nanoseconds, nanoseconds, __ATOMIC_RELAXED);
   for (size_t i = 0; i < WEFT_MAX_STATISTICS; i++)
     if (pass.statistics[i])
       __atomic_fetch_add(&step->statistics[i], pass.statistics[i], __ATOMIC_RELAXED);

@@ -131,6 +131,8 @@ bool print_alias(WeftPrinter *p, const WeftAttr *attr);
 // The location of an op or an argument may use an alias that is defined at the end.
 void print_deferred_alias(WeftPrinter *p, const WeftAttr *location);
 
+// print_metadata.c
+
 void print_resource_name(WeftPrinter *p, const WeftResource *resource);
 void print_file_metadata(WeftPrinter *p, const Preamble *preamble);
 

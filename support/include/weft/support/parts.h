@@ -1,4 +1,4 @@
-// Splits a file into the parts between its `// -----` lines.
+// Splits a file into the parts between lines that end in a marker.
 //
 //   for (WeftParts parts = {text}; weft_parts_next(&parts);) parse(parts.text, parts.first_line);
 #ifndef WEFT_SUPPORT_PARTS_H
@@ -12,7 +12,8 @@ WEFT_BEGIN_DECLS
 
 typedef struct WeftParts {
   WeftString rest;
-  WeftString text; // of the current part
+  const char *marker; // NULL means WEFT_PART_MARKER
+  WeftString text;    // of the current part
   unsigned first_line;
   bool is_last;
 } WeftParts;
