@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-import torch.distributed as dist
 import torch._inductor.fx_passes.overlap_scheduling as inductor
+import torch.distributed as dist
 from graphs import Costs, collective_name, to_ir
 from steps import Group, Parallelism, strategies
 from torch._subclasses import FakeTensorMode

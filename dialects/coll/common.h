@@ -12,8 +12,7 @@ extern const WeftTypeConstraint coll_any_future;
 WeftStatus coll_verify_group(WeftOp *op);
 // Whether member `index` is a point-to-point receive, or a send.
 bool coll_is_transfer(const WeftOp *start, size_t index, bool receives);
-// Each future of `start` must be waited for or handed on exactly once, and its buffers left alone
-// until then.
-WeftStatus coll_verify_futures(WeftOp *start);
+// The memrefs of `start` must be left alone until each future is waited for or handed on.
+WeftStatus coll_verify_held_buffers(WeftOp *start);
 
 #endif

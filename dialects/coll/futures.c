@@ -9,6 +9,43 @@ static const char *verify_future(const WeftType *type) {
   return holds_array ? NULL : "a future must be of a ranked tensor or memref of numbers";
 }
 
+static WeftOp *owner_of(const WeftValue *value) {
+  return value->is_argument ? weft_block_parent(weft_value_block(value)) : weft_value_op(value);
+}
+
+// Finds the one op that consumes `future`, seeing through the spelling of order edges.
+static WeftStatus find_consumer(WeftValue *future, WeftOp **consumer) {
+  for (WeftValue *alias = future;;) {
+    const WeftUse *only = NULL;
+    WEFT_FOR_USES (use, alias) {
+      if (weft_op_is(use->user, &weft_nd_dim_op) ||
+          weft_op_is(use->user, &weft_hop_control_deps_op))
+        continue;
+      if (only) return weft_op_error(only->user, "uses a future that is consumed elsewhere too");
+      only = use;
+    }
+    if (!only)
+      return weft_op_error(owner_of(future), "has a future that is neither waited for nor returned");
+    *consumer = only->user;
+    WeftOp *parent = weft_op_parent(only->user);
+    if (!weft_op_is(only->user, &weft_hop_yield_op) ||
+        !weft_op_is(parent, &weft_hop_control_deps_op))
+      return WEFT_OK;
+    alias = weft_op_result(parent, weft_use_index(only));
+  }
+}
+
+static WeftStatus verify_consumed_once(WeftValue *future) {
+  if (weft_value_defined_by(future, &weft_hop_control_deps_op)) return WEFT_OK; // only an alias
+  WeftOp *consumer = NULL;
+  WEFT_TRY(find_consumer(future, &consumer));
+  const WeftBlock *home = future->is_argument ? weft_value_block(future)
+                                              : weft_hop_outside_order(weft_value_op(future))->block;
+  if (weft_hop_outside_order(consumer)->block == home) return WEFT_OK;
+  return weft_op_error(consumer,
+                       "uses a future from outside its region, which may not run exactly once");
+}
+
 const WeftTypeDef weft_coll_future_type = {
     .name = "coll.future",
     .doc =
@@ -16,6 +53,7 @@ const WeftTypeDef weft_coll_future_type = {
     .params = {{.name = "value", .kind = &weft_type_attr}},
     .format = "`<` $value `>`",
     .verify = verify_future,
+    .verify_uses = verify_consumed_once,
 };
 
 const WeftTypeConstraint coll_any_future = {"a !coll.future", .def = &weft_coll_future_type};
@@ -69,27 +107,6 @@ WeftValue *weft_coll_wait(WeftBuilder *b, WeftValue *future) {
   return WEFT_BUILD_VALUE(b, weft_coll_wait_tensor_op, .operands = WEFT_VALUES(future));
 }
 
-// Finds the one op that consumes `future`, seeing through the spelling of order edges.
-static WeftStatus find_consumer(WeftOp *start, WeftValue *future, WeftOp **consumer) {
-  for (;;) {
-    const WeftUse *only = NULL;
-    WEFT_FOR_USES (use, future) {
-      if (weft_op_is(use->user, &weft_nd_dim_op) ||
-          weft_op_is(use->user, &weft_hop_control_deps_op))
-        continue;
-      if (only) return weft_op_error(only->user, "uses a future that is consumed elsewhere too");
-      only = use;
-    }
-    if (!only) return weft_op_error(start, "has a future that is neither waited for nor returned");
-    *consumer = only->user;
-    WeftOp *parent = weft_op_parent(only->user);
-    if (!weft_op_is(only->user, &weft_hop_yield_op) ||
-        !weft_op_is(parent, &weft_hop_control_deps_op))
-      return WEFT_OK;
-    future = weft_op_result(parent, weft_use_index(only));
-  }
-}
-
 typedef struct {
   WeftOp *start, *begin, *end; // the last two stand in one block
   WeftArena *scratch;
@@ -134,26 +151,24 @@ static WeftStatus verify_held(const Flight *flight, WeftValue *held, unsigned fo
   return WEFT_OK;
 }
 
-static WeftStatus verify_future_use(WeftOp *start, size_t index, WeftArena *scratch) {
+static WeftStatus verify_member_buffers(WeftOp *start, size_t index, WeftArena *scratch) {
   WeftOp *consumer = NULL;
-  WEFT_TRY(find_consumer(start, weft_op_result(start, index), &consumer));
+  WEFT_TRY(find_consumer(weft_op_result(start, index), &consumer));
   Flight flight = {start, weft_hop_outside_order(start), weft_hop_outside_order(consumer), scratch};
-  if (flight.begin->block != flight.end->block)
-    return weft_op_error(consumer,
-                         "uses a future from outside its region, which may not run exactly once");
+  if (flight.begin->block != flight.end->block) return WEFT_OK; // the future's own rule refuses that
   WeftUses into = weft_op_operand_group(start, WEFT_COLL_INTO);
-  if (!into.count) return WEFT_OK;
   if (!coll_is_transfer(start, index, true))
     WEFT_TRY(verify_held(&flight, weft_op_operand(start, index), WEFT_WRITE));
   if (coll_is_transfer(start, index, false)) return WEFT_OK;
   return verify_held(&flight, into.items[index].value, WEFT_READ | WEFT_WRITE);
 }
 
-WeftStatus coll_verify_futures(WeftOp *start) {
+WeftStatus coll_verify_held_buffers(WeftOp *start) {
+  if (!weft_op_operand_group(start, WEFT_COLL_INTO).count) return WEFT_OK;
   WeftArena *scratch = weft_scratch_begin(weft_op_context(start));
   WeftStatus status = WEFT_OK;
   for (size_t i = 0; i < start->num_results && status == WEFT_OK; i++)
-    status = verify_future_use(start, i, scratch);
+    status = verify_member_buffers(start, i, scratch);
   weft_scratch_end(weft_op_context(start), scratch);
   return status;
 }

@@ -142,7 +142,7 @@ static WeftStatus verify_decoded(WeftOp *op, const WeftCollective *c) {
         (peer->constant < 0 || (c->group.size != WEFT_DYNAMIC && peer->constant >= c->group.size)))
       return weft_op_error(op, "group @%s has no rank %" PRId64, weft_symbol_name(c->group.op),
                            peer->constant);
-  return coll_verify_futures(op);
+  return coll_verify_held_buffers(op);
 }
 
 static WeftStatus verify_in_group(WeftOp *op) {

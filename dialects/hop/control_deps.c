@@ -10,7 +10,8 @@ const WeftTypeDef weft_hop_token_type = {
 };
 
 static bool returns_token(const WeftOp *op) {
-  return op->num_results == 1 && weft_type_is(weft_op_result_type(op, 0), &weft_hop_token_type);
+  return op->num_results == 1 && weft_type_is(weft_op_result_type(op, 0), &weft_hop_token_type) &&
+         !weft_op_body(op, 0)->last->num_operands;
 }
 
 static bool is_after_use(const WeftUse *use) {
@@ -23,7 +24,7 @@ static WeftStatus verify_control_deps(WeftOp *op) {
     WEFT_FOR_USES (use, weft_op_result(op, 0))
       if (!is_after_use(use))
         return weft_op_error(use->user, "uses a !hop.token, which only `after` can");
-    return hop_expect_yield(op, (WeftTypes){0});
+    return WEFT_OK;
   }
   WeftArena *scratch = weft_scratch_begin(weft_op_context(op));
   WeftStatus status = hop_expect_yield(op, weft_op_result_types(scratch, op));
@@ -50,8 +51,13 @@ WeftOp *weft_hop_outside_order(WeftOp *op) {
 
 // Opening
 
+// An unregistered op at the end may be a terminator too.
+static bool ends_block(const WeftOp *op) {
+  return weft_op_is_registered(op) ? weft_op_has_trait(op, WEFT_TERMINATOR) : !op->next;
+}
+
 static bool runs(const WeftOp *op) {
-  return !weft_op_has_trait(op, WEFT_CONSTANT | WEFT_TERMINATOR);
+  return !weft_op_has_trait(op, WEFT_CONSTANT) && !ends_block(op);
 }
 
 // An edge joins ops of one block, so one that enters a region ends at the op around it.
@@ -137,7 +143,7 @@ static void wrap(WeftArena *arena, WeftOp *op) {
 void hop_close(WeftOp *root) {
   WeftArena *scratch = weft_scratch_begin(weft_op_context(root));
   WEFT_FOR_NESTED_OPS_SAFE (op, root) {
-    if (weft_op_has_trait(op, WEFT_TERMINATOR))
+    if (ends_block(op))
       weft_op_drop_edges(op); // it is last anyway
     else if (weft_op_edges_in(op) || (weft_op_edges_out(op) && !op->num_results))
       wrap(scratch, op);

@@ -50,12 +50,12 @@ WeftStatus hop_verify_encoding(WeftOp *op) {
   return WEFT_OK;
 }
 
-WeftValue *weft_hop_base_of(const WeftValue *value) {
+WeftUse *weft_hop_base_of(const WeftValue *value) {
   const WeftOp *op = weft_value_defined_by(value, &weft_hop_auto_functionalized_v2_op);
   if (!op) return NULL;
   WeftUses bases = weft_op_operand_group(op, WEFT_AUTO_BASES);
   size_t first = op->num_results - bases.count;
-  return value->index >= first ? bases.items[value->index - first].value : NULL;
+  return value->index >= first ? &bases.items[value->index - first] : NULL;
 }
 
 static WeftHopArgument decode_view(WeftMixedList view) {

@@ -150,6 +150,10 @@ WeftValue *weft_nd_update(WeftBuilder *b, WeftValue *base, WeftValue *source, We
   return nd_draft_build(&draft, base->type);
 }
 
+bool weft_nd_updates_base(const WeftOp *op) {
+  return weft_op_is(op, &weft_nd_update_op) || weft_op_is(op, &weft_nd_scatter_op);
+}
+
 // A sum that overflows is unknown, which no static result type matches.
 static int64_t add_sizes(int64_t a, int64_t b) {
   int64_t sum;

@@ -8,7 +8,7 @@ enum { MIN_PARALLEL_OPS = 8 };
 
 typedef struct {
   WeftDominance dominance;
-  bool has_symbol_uses;
+  bool has_late_checks; // of symbols or of uses, which need all IR to be sound
 } Verifier;
 
 static WeftStatus verify_op(Verifier *v, WeftOp *op);
@@ -125,7 +125,7 @@ static WeftStatus check_unique_name(const WeftOp *table, const WeftOp *op) {
 
 typedef struct {
   WEFT_ARRAY(WeftOp *) ops;
-  bool has_symbol_uses; // atomic
+  bool has_late_checks; // atomic
 } IsolatedOps;
 
 static WeftStatus verify_isolated(void *data, size_t index) {
@@ -135,7 +135,7 @@ static WeftStatus verify_isolated(void *data, size_t index) {
   Verifier v = {{{scratch}}};
   WeftStatus status = verify_op(&v, op);
   weft_scratch_end(weft_op_context(op), scratch);
-  if (v.has_symbol_uses) __atomic_store_n(&isolated->has_symbol_uses, true, __ATOMIC_RELAXED);
+  if (v.has_late_checks) __atomic_store_n(&isolated->has_late_checks, true, __ATOMIC_RELAXED);
   return status;
 }
 
@@ -146,7 +146,7 @@ static WeftStatus verify_each_isolated(Verifier *v, WeftContext *ctx, IsolatedOp
   else
     for (size_t i = 0; i < isolated->ops.count; i++)
       if (verify_isolated(isolated, i) != WEFT_OK) status = WEFT_FAILED;
-  v->has_symbol_uses |= isolated->has_symbol_uses;
+  v->has_late_checks |= isolated->has_late_checks;
   return status;
 }
 
@@ -163,10 +163,16 @@ static WeftStatus verify_symbol_table(Verifier *v, const WeftOp *table, const We
   return check_block_ends(block);
 }
 
+static bool has_use_rule(const WeftValue *value) {
+  return value->type->kind == WEFT_TYPE_CUSTOM && value->type->custom.def->verify_uses;
+}
+
 static WeftStatus verify_region(Verifier *v, const WeftRegion *region) {
   if (weft_op_has_trait(region->op, WEFT_SYMBOL_TABLE) && region->first)
     return verify_symbol_table(v, region->op, region->first);
   WEFT_FOR_BLOCKS (block, region) {
+    WEFT_FOR_EACH (argument, weft_block_arguments(block))
+      v->has_late_checks |= has_use_rule(*argument);
     WEFT_FOR_OPS (op, block) WEFT_TRY(verify_op(v, op));
     WEFT_TRY(check_block_ends(block));
   }
@@ -193,15 +199,29 @@ static WeftStatus verify_op(Verifier *v, WeftOp *op) {
     WEFT_TRY(run_hooks(op));
     if (op->num_successors) WEFT_TRY(check_successors(v, op));
   }
-  v->has_symbol_uses |= def->verify_symbols != NULL;
+  v->has_late_checks |= def->verify_symbols != NULL;
+  WEFT_FOR_EACH (result, weft_op_results(op)) v->has_late_checks |= has_use_rule(result);
   for (size_t i = 0; i < op->num_regions; i++) WEFT_TRY(verify_region(v, weft_op_region(op, i)));
   if (def->verify_regions) WEFT_TRY(def->verify_regions(op));
   return op->num_regions ? verify_op_flows(op) : WEFT_OK;
 }
 
-static WeftStatus verify_symbol_uses(WeftOp *root) {
-  for (WeftOp *op = root; op; op = weft_walk_next(root, op))
+static WeftStatus check_uses(WeftValue *value) {
+  return has_use_rule(value) ? value->type->custom.def->verify_uses(value) : WEFT_OK;
+}
+
+static WeftStatus check_argument_uses(const WeftRegion *region) {
+  WEFT_FOR_BLOCKS (block, region)
+    WEFT_FOR_EACH (argument, weft_block_arguments(block)) WEFT_TRY(check_uses(*argument));
+  return WEFT_OK;
+}
+
+static WeftStatus run_late_checks(WeftOp *root) {
+  for (WeftOp *op = root; op; op = weft_walk_next(root, op)) {
     if (weft_op_def(op)->verify_symbols) WEFT_TRY(weft_op_def(op)->verify_symbols(op));
+    WEFT_FOR_EACH (result, weft_op_results(op)) WEFT_TRY(check_uses(result));
+    for (size_t i = 0; i < op->num_regions; i++) WEFT_TRY(check_argument_uses(weft_op_region(op, i)));
+  }
   return WEFT_OK;
 }
 
@@ -209,7 +229,7 @@ static WeftStatus verify_root(void *data) {
   WeftOp *root = data;
   IsolatedOps only = {{.items = &root, .count = 1}};
   WEFT_TRY(verify_isolated(&only, 0));
-  return only.has_symbol_uses ? verify_symbol_uses(root) : WEFT_OK;
+  return only.has_late_checks ? run_late_checks(root) : WEFT_OK;
 }
 
 WeftStatus weft_verify(WeftOp *root) {

@@ -36,6 +36,7 @@ typedef struct {
   uint64_t first_seed, count;
   WeftDevice *device; // NULL only interprets
   const Fault *fault;
+  Wrapping wrapping;
   WeftString text; // stands in for the generated program's, unless it is empty
   bool prints, keeps_going;
 } Options;
@@ -149,7 +150,7 @@ static bool passes_trial(const Options *options, uint64_t seed) {
              seed,
              &arena,
              weft_context_create(),
-             generate_program(&arena, seed, WRAP_SOME)};
+             generate_program(&arena, seed, options->wrapping)};
   if (options->text.size) t.program.text = options->text;
   weft_context_options(t.ctx)->max_threads = 1;
   bool passes = options->prints || check(&t) == WEFT_OK;
@@ -173,6 +174,7 @@ __attribute__((noreturn)) static void exit_with_usage(int status) {
       "  --device=cpu|cuda  also compile each program, and run it there\n"
       "  --keep-going       list every failure, rather than print the first failing program\n"
       "  --print            only print the programs\n"
+      "  --wrap=none|all    which ops to wrap in hop.control_deps (default: some)\n"
       "  --plant=FAULT      commit dropped-clone, dropped-edge or early-reuse, to test the test\n",
       status ? stderr : stdout);
   exit(status);
@@ -183,6 +185,12 @@ static uint64_t parse_number(const char *text) {
   uint64_t number = strtoull(text, &end, 10);
   if (end == text || *end) exit_with_usage(2);
   return number;
+}
+
+static Wrapping parse_wrapping(const char *name) {
+  if (strcmp(name, "none") == 0) return WRAP_NONE;
+  if (strcmp(name, "all") != 0) exit_with_usage(2);
+  return WRAP_ALL;
 }
 
 static WeftDevice *open_device(const char *name) {
@@ -201,7 +209,7 @@ static Options parse_options(WeftArena *arena, int argc, char **argv) {
       {"seed", required_argument, NULL, 's'},   {"count", required_argument, NULL, 'c'},
       {"device", required_argument, NULL, 'd'}, {"plant", required_argument, NULL, 'f'},
       {"keep-going", no_argument, NULL, 'k'},   {"print", no_argument, NULL, 'p'},
-      {"help", no_argument, NULL, 'h'},         {0}};
+      {"wrap", required_argument, NULL, 'w'}, {"help", no_argument, NULL, 'h'}, {0}};
   Options options = {.count = 1};
   for (int flag; (flag = getopt_long(argc, argv, "", flags, NULL)) != -1;) {
     if (flag == 's')
@@ -210,6 +218,8 @@ static Options parse_options(WeftArena *arena, int argc, char **argv) {
       options.count = parse_number(optarg);
     else if (flag == 'd' && !options.device)
       options.device = open_device(optarg);
+    else if (flag == 'w')
+      options.wrapping = parse_wrapping(optarg);
     else if (flag == 'k')
       options.keeps_going = true;
     else if (flag == 'p')

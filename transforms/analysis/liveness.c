@@ -87,10 +87,9 @@ static void add_arguments(Liveness *l, const WeftBlock *block) {
     if (value_is_memory(*argument)) add_root(l, *argument);
 }
 
-// Only the embedder promises that arguments are disjoint where one is written, and that a written
-// one does not overlap itself.
-static bool is_entry(const WeftOp *function) {
-  return weft_op_is(function, &weft_func_func_op) && weft_symbol_is_public(function);
+bool block_is_program_entry(const WeftBlock *block) {
+  const WeftOp *function = weft_block_parent(block);
+  return !block->prev && weft_op_is(function, &weft_func_func_op) && weft_symbol_is_public(function);
 }
 
 static void merge_arguments(Liveness *l, const WeftBlock *body) {
@@ -119,7 +118,8 @@ static void find_aliases(Liveness *l) {
   }
   WEFT_FOR_EACH (it, l->timeline.points)
     if (weft_op_has_flows((*it)->op)) merge_flows(l, (*it)->op);
-  if (!is_entry(l->timeline.function)) merge_arguments(l, weft_op_body(l->timeline.function, 0));
+  const WeftBlock *body = weft_op_body(l->timeline.function, 0);
+  if (!block_is_program_entry(body)) merge_arguments(l, body);
 }
 
 // Accesses
@@ -245,6 +245,6 @@ Liveness *liveness_create(WeftArena *arena, WeftOp *function) {
   l->writes = (Life){weft_op_body(function, 0), {arena}};
   find_aliases(l);
   find_accesses(l);
-  if (is_entry(function)) trust_written_arguments(l, weft_op_body(function, 0));
+  if (block_is_program_entry(l->writes.block)) trust_written_arguments(l, l->writes.block);
   return l;
 }

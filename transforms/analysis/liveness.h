@@ -44,6 +44,10 @@ typedef struct Liveness {
 // If the timeline has an obstacle, nothing else is filled in.
 Liveness *liveness_create(WeftArena *arena, WeftOp *function);
 
+// Whether the embedder gives the block its arguments. Only it promises that they are disjoint where
+// one is written, and that a written one does not overlap itself.
+bool block_is_program_entry(const WeftBlock *block);
+
 // Whether it is a tensor or the future of one; and the same for a memref.
 bool value_is_tensor(const WeftValue *value);
 bool value_is_memory(const WeftValue *value);

@@ -22,6 +22,9 @@ static void check_type(Numbering *n, WeftOp *op, const WeftValue *value) {
   const WeftType *type = weft_coll_payload(value->type);
   bool is_array = weft_type_is_tensor(type) || weft_type_is_memref(type);
   if (is_array && !weft_type_satisfies(type, &weft_nd_tensor_or_memref)) obstruct(n, op, type);
+  // The memory that its collective holds would have to be followed along with it.
+  if (type != value->type && weft_type_is_tensor(type) && weft_op_has_flows(op))
+    obstruct(n, op, value->type);
 }
 
 // Whether each region is empty, or one block that runs from top to bottom and ends in a bare exit.

@@ -19,9 +19,9 @@ typedef struct Timeline {
   WeftOp *function;
   WEFT_ARRAY(Point *) points; // by position
   WeftMap by_op;
-  // The first op with regions that cannot be followed, or with an array that the nd dialect does
-  // not take, which is then `bad_type`. NULL if there is none; otherwise the points may be
-  // incomplete.
+  // The first op with regions that cannot be followed, or with a `bad_type`: an array that the nd
+  // dialect does not take, or a tensor's future that passes through its regions. NULL if there is
+  // none; otherwise the points may be incomplete.
   WeftOp *obstacle;
   const WeftType *bad_type;
 } Timeline;

@@ -212,6 +212,11 @@ static WeftStatus refuse(const WeftOp *op) {
 }
 
 static WeftStatus check(const Timeline *timeline) {
+  if (timeline->bad_type && weft_coll_is_future(timeline->bad_type))
+    return weft_op_error(timeline->obstacle,
+                         "cannot be bufferized, as a %s passes through it; wait for the collective "
+                         "in the block that starts it",
+                         weft_type_text(timeline->bad_type));
   if (timeline->bad_type)
     return weft_op_error(timeline->obstacle, "cannot be bufferized, as %s is not %s",
                          weft_type_text(timeline->bad_type), weft_nd_tensor_or_memref.summary);

@@ -40,12 +40,12 @@ static void report(const WeftBlock *block, const Rating *before, const Rating *a
                  before->buckets, after->copies, before->copies);
 }
 
-static void schedule_block(Scheduler *s, WeftBlock *block) {
+static void schedule_block(Scheduler *s, WeftBlock *block, bool spmd) {
   const Options *options = s->options;
   WeftContext *ctx = s->pass->ctx;
   WeftArena *arena = s->model.arena = weft_scratch_begin(ctx);
   Problem problem =
-      schedule_read_block(&s->model, block, (Freedom){options->spmd, options->bucket_mb > 0});
+      schedule_read_block(&s->model, block, (Freedom){spmd, options->bucket_mb > 0});
   Schedule input = schedule_input(arena, &problem), best = input;
   bool is_shown = problem.links.count || weft_block_parent(block) == s->function;
   bool can_gain = options->reorder && (problem.links.count || input.rating.copies);
@@ -65,12 +65,19 @@ static void schedule_block(Scheduler *s, WeftBlock *block) {
   weft_scratch_end(ctx, arena);
 }
 
-static void schedule_regions(Scheduler *s, WeftOp *parent) {
+// Ranks that run one program may still take different branches, and meet in their collectives.
+static bool all_ranks_agree_on(const WeftRegion *region) {
+  if (region->first != region->last) return false;
+  return region->op->num_regions == 1 || weft_region_may_follow(region, region);
+}
+
+static void schedule_regions(Scheduler *s, WeftOp *parent, bool parent_is_spmd) {
   for (size_t region = 0; region < parent->num_regions; region++) {
+    bool spmd = parent_is_spmd && all_ranks_agree_on(weft_op_region(parent, region));
     WEFT_FOR_BLOCKS (block, weft_op_region(parent, region)) {
       WEFT_FOR_OPS (op, block)
-        if (weft_op_has_flows(op) && !weft_op_has_trait(op, WEFT_ISOLATED)) schedule_regions(s, op);
-      schedule_block(s, block);
+        if (weft_op_has_flows(op) && !weft_op_has_trait(op, WEFT_ISOLATED)) schedule_regions(s, op, spmd);
+      if (block->last) schedule_block(s, block, spmd);
     }
   }
 }
@@ -79,7 +86,7 @@ static void schedule_functions(WeftPass *pass, const Options *options, WeftTimel
   for (WeftOp *op = pass->op; op; op = weft_walk_next(pass->op, op)) {
     if (!weft_op_is(op, &weft_func_func_op)) continue;
     CostModel model = {options->machine, weft_sizes_create(pass->scratch, op)};
-    schedule_regions(&(Scheduler){pass, options, timeline, model, op}, op);
+    schedule_regions(&(Scheduler){pass, options, timeline, model, op}, op, options->spmd);
   }
 }
 

@@ -9,12 +9,10 @@ static bool is_auto_functionalized(const WeftOp *op) {
   return weft_op_is(op, &weft_hop_auto_functionalized_v2_op);
 }
 
-// The bases' new values are the last results. Returns -1 for any other.
+// The number of the base whose new value this is, or -1.
 static ptrdiff_t base_of(const WeftValue *result) {
-  const WeftOp *op = weft_value_op(result);
-  if (!is_auto_functionalized(op)) return -1;
-  size_t first = op->num_results - weft_op_operand_group(op, WEFT_AUTO_BASES).count;
-  return result->index < first ? -1 : (ptrdiff_t)(result->index - first);
+  const WeftUse *base = weft_hop_base_of(result);
+  return base ? base - weft_op_operand_group(base->user, WEFT_AUTO_BASES).items : -1;
 }
 
 Form contract_operand_form(const WeftUse *use) {
@@ -61,14 +59,12 @@ bool contract_is_splat(const WeftValue *result) {
 
 WeftUse *contract_updated_operand(const WeftValue *result) {
   WeftOp *op = weft_value_op(result);
-  if (weft_op_is(op, &weft_nd_update_op) || weft_op_is(op, &weft_nd_scatter_op))
-    return op->operands;
+  if (weft_nd_updates_base(op)) return op->operands;
   if (weft_op_is(op, &weft_kernel_fused_op)) {
     int operand = weft_kernel_updated_operand(op, result->index);
     return operand < 0 ? NULL : &op->operands[operand];
   }
-  ptrdiff_t base = base_of(result);
-  return base < 0 ? NULL : &weft_op_operand_group(op, WEFT_AUTO_BASES).items[base];
+  return weft_hop_base_of(result);
 }
 
 // The update whose base is the very operand, and not another update of it.

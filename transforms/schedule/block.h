@@ -12,11 +12,14 @@ typedef struct {
   bool bucket; // and be merged
 } Freedom;
 
-// A task for each op but the terminator.
+// A task for each op but the last, which ends the block.
 Problem schedule_read_block(const CostModel *model, WeftBlock *block, Freedom freedom);
 // Its parts.
 void schedule_find_order(WeftArena *arena, Problem *problem, WeftBlock *block, bool spmd);
-void schedule_find_memory(const CostModel *model, Problem *problem, WeftBlock *block);
+void schedule_find_buffers(const CostModel *model, Problem *problem, WeftBlock *block);
+void schedule_find_hazards(const CostModel *model, Problem *problem, WeftBlock *block);
+// A task's operands and what its regions capture; for a wait, also what its collective holds.
+WeftValues schedule_task_inputs(WeftArena *arena, const Problem *problem, TaskId id);
 
 // Moves the ops, merges the buckets, and pins with order edges what hides each collective.
 void schedule_apply(WeftRewriter *rw, const CostModel *model, const Problem *problem,

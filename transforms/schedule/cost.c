@@ -69,14 +69,10 @@ double cost_of_copy(const CostModel *model, WeftValue *value) {
   return LAUNCH + memory_time(model, 2 * (double)cost_bytes(model, value));
 }
 
-static bool updates_in_place(const WeftOp *op) {
-  return weft_op_is(op, &weft_nd_update_op) || weft_op_is(op, &weft_nd_scatter_op);
-}
-
 // An op touches only as much of its first operand as it picks out, or puts in.
 static double bytes_touched(const CostModel *model, const WeftUse *use) {
   WeftOp *op = use->user;
-  if (use == op->operands && updates_in_place(op))
+  if (use == op->operands && weft_nd_updates_base(op))
     return (double)cost_bytes(model, weft_op_operand(op, 1));
   bool picks = use == op->operands &&
                (weft_op_is(op, &weft_nd_slice_op) || weft_op_is(op, &weft_nd_gather_op));
@@ -92,7 +88,7 @@ static double kernel_traffic(const CostModel *model, WeftOp *kernel) {
     bytes += fmin(touched, (double)cost_bytes(model, *input));
   }
   WEFT_FOR_EACH (output, weft_op_operands(body->last))
-    if (!updates_in_place(weft_value_op(output->value)))
+    if (!weft_nd_updates_base(weft_value_op(output->value)))
       bytes += (double)cost_bytes(model, output->value);
   return bytes;
 }
@@ -101,7 +97,7 @@ static double traffic(const CostModel *model, WeftOp *op) {
   if (weft_op_is(op, &weft_kernel_fused_op)) return kernel_traffic(model, op);
   double bytes = 0;
   WEFT_FOR_EACH (use, weft_op_operands(op)) bytes += bytes_touched(model, use);
-  if (!updates_in_place(op))
+  if (!weft_nd_updates_base(op))
     WEFT_FOR_EACH (result, weft_op_results(op)) bytes += (double)cost_bytes(model, result);
   return bytes;
 }

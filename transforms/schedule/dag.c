@@ -3,9 +3,9 @@
 #include "heap.h"
 
 // Groups the edges by their source, or by their target if `incoming`.
-static Neighbours *index_edges(WeftArena *arena, size_t task_count, const Precedences *edges,
+static IdList *index_edges(WeftArena *arena, size_t task_count, const Precedences *edges,
                                bool incoming) {
-  Neighbours *lists = WEFT_NEW_ARRAY(arena, Neighbours, task_count);
+  IdList *lists = WEFT_NEW_ARRAY(arena, IdList, task_count);
   WEFT_FOR_EACH (edge, *edges) lists[incoming ? edge->to : edge->from].count++;
   TaskId *storage = WEFT_NEW_ARRAY(arena, TaskId, edges->count);
   for (size_t task = 0; task < task_count; task++) {
@@ -14,7 +14,7 @@ static Neighbours *index_edges(WeftArena *arena, size_t task_count, const Preced
     lists[task].count = 0;
   }
   WEFT_FOR_EACH (edge, *edges) {
-    Neighbours *list = &lists[incoming ? edge->to : edge->from];
+    IdList *list = &lists[incoming ? edge->to : edge->from];
     ((TaskId *)list->items)[list->count++] = incoming ? edge->from : edge->to;
   }
   return lists;
@@ -25,8 +25,8 @@ static Neighbours *index_edges(WeftArena *arena, size_t task_count, const Preced
 static void sort_tasks(WeftArena *arena, const Problem *problem, const Precedences *wishes,
                        Dag *dag) {
   size_t count = problem->tasks.count;
-  Neighbours *needed_by = index_edges(arena, count, &problem->edges, false);
-  Neighbours *wished_by = index_edges(arena, count, wishes, false);
+  IdList *needed_by = index_edges(arena, count, &problem->edges, false);
+  IdList *wished_by = index_edges(arena, count, wishes, false);
   uint32_t *needs = WEFT_NEW_ARRAY(arena, uint32_t, count);
   uint32_t *hopes = WEFT_NEW_ARRAY(arena, uint32_t, count);
   bool *done = WEFT_NEW_ARRAY(arena, bool, count);

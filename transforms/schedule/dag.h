@@ -5,12 +5,7 @@
 #include "problem.h"
 
 typedef struct {
-  const TaskId *items;
-  size_t count;
-} Neighbours;
-
-typedef struct {
-  Neighbours *before, *after; // by task
+  IdList *before, *after; // by task
   Steps reference;            // a legal order, as close to the block's as the edges allow
   uint32_t *rank;             // by task: its place in `reference`
 } Dag;

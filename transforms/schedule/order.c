@@ -1,7 +1,7 @@
 // The order that a block's tasks must keep: for their results, and for all ranks to meet.
+#include "analysis/liveness.h"
 #include "block.h"
 
-#include <weft/dialect/func.h>
 #include <weft/dialect/hop.h>
 #include <weft/dialect/nd.h>
 
@@ -12,8 +12,7 @@ static const void *storage_of(WEFT_UNUSED void *user, WeftValue *value) {
   if (op)
     return !weft_op_has_flows(op) && weft_op_def(op)->results->effects & WEFT_ALLOCATE ? root
                                                                                        : NULL;
-  op = weft_block_parent(weft_value_block(root));
-  return weft_op_is(op, &weft_func_func_op) && weft_symbol_is_public(op) ? root : NULL;
+  return block_is_program_entry(weft_value_block(root)) ? root : NULL;
 }
 
 static void require(Problem *problem, TaskId from, TaskId to) {

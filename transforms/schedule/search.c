@@ -54,7 +54,7 @@ static double trial(Search *s, Knobs knobs) {
   weft_arena_reset(s->scratch);
   Steps steps = placer_run(s->scratch, s->placer, policy_for(knobs));
   *time = WEFT_NEW(s->times.arena, double);
-  **time = schedule_rate(s->scratch, s->placer->problem, &steps).time;
+  **time = schedule_rate_time(s->scratch, s->placer->problem, &steps).time;
   if (**time < s->best_time * (1 - TIE)) s->best_time = **time, s->best = knobs;
   return **time;
 }
@@ -103,11 +103,11 @@ Schedule schedule_input(WeftArena *arena, const Problem *problem) {
 static bool schedule_graph(WeftArena *arena, WeftArena *scratch, const Problem *problem,
                            const Dag *dag, Limits limits, double bound, Schedule *result) {
   Steps steps = dag->reference;
-  if (schedule_rate(arena, problem, &steps).peak > limits.memory) return false;
+  if (schedule_peak(arena, problem, &steps) > limits.memory) return false;
   if (problem->links.count) {
     Placer placer = placer_create(arena, problem, dag, limits);
     steps = best_placement(arena, scratch, &placer, bound);
-    int64_t peak = schedule_rate(arena, problem, &steps).peak;
+    int64_t peak = schedule_peak(arena, problem, &steps);
     steps = schedule_sink_waits(arena, problem, dag, &steps, peak);
   }
   *result = (Schedule){steps, schedule_rate(arena, problem, &steps)};

@@ -1,17 +1,15 @@
 #include "simulator.h"
 
 Simulator simulator_create(WeftArena *arena, const Problem *problem) {
-  Simulator sim = {
+  return (Simulator){
       .problem = problem,
       .link_free = WEFT_NEW_ARRAY(arena, double, problem->links.count),
       .spans = WEFT_NEW_ARRAY(arena, TimeSpan, problem->tasks.count),
-      .users = WEFT_NEW_ARRAY(arena, uint32_t, problem->buffers.count),
+      .buffers = weft_arena_copy(arena, problem->buffers.items,
+                                 problem->buffers.count * sizeof(Allocation)),
       .live = problem->resident,
       .peak = problem->resident,
   };
-  for (size_t i = 0; i < problem->buffers.count; i++)
-    sim.users[i] = problem->buffers.items[i].users;
-  return sim;
 }
 
 void simulator_use_memory(Simulator *sim, TaskId id) {
@@ -19,7 +17,7 @@ void simulator_use_memory(Simulator *sim, TaskId id) {
   sim->live += task->allocates;
   sim->peak = WEFT_MAX(sim->peak, sim->live);
   WEFT_FOR_EACH (buffer, task->buffers)
-    if (!--sim->users[*buffer]) sim->live -= sim->problem->buffers.items[*buffer].bytes;
+    if (!--sim->buffers[*buffer].users) sim->live -= sim->buffers[*buffer].bytes;
 }
 
 // Compute is slower for as long as some link is busy.
@@ -69,7 +67,7 @@ static double *forced_copies(WeftArena *arena, const Problem *problem, const Ste
   return costs;
 }
 
-Rating schedule_rate(WeftArena *arena, const Problem *problem, const Steps *steps) {
+Rating schedule_rate_time(WeftArena *arena, const Problem *problem, const Steps *steps) {
   Rating rating = {0};
   const double *copies = forced_copies(arena, problem, steps, &rating.copies);
   Simulator sim = simulator_create(arena, problem);
@@ -77,7 +75,6 @@ Rating schedule_rate(WeftArena *arena, const Problem *problem, const Steps *step
   for (size_t first = 0, end; first < steps->count; first = end) {
     end = steps_bucket_end(steps, first);
     TaskId id = steps->items[first].task;
-    for (size_t i = first; i < end; i++) simulator_use_memory(&sim, steps->items[i].task);
     compute(&sim, copies[id]);
     simulator_spend_time(&sim, &steps->items[first], end - first);
     if (problem->tasks.items[id].kind == TASK_START)
@@ -87,7 +84,18 @@ Rating schedule_rate(WeftArena *arena, const Problem *problem, const Steps *step
   }
   rating.time = WEFT_MAX(sim.now, sim.all_free);
   rating.exposed = WEFT_MAX(rating.time - work, 0);
-  rating.peak = sim.peak;
   rating.spans = sim.spans;
+  return rating;
+}
+
+int64_t schedule_peak(WeftArena *arena, const Problem *problem, const Steps *steps) {
+  Simulator sim = simulator_create(arena, problem);
+  WEFT_FOR_EACH (step, *steps) simulator_use_memory(&sim, step->task);
+  return sim.peak;
+}
+
+Rating schedule_rate(WeftArena *arena, const Problem *problem, const Steps *steps) {
+  Rating rating = schedule_rate_time(arena, problem, steps);
+  rating.peak = schedule_peak(arena, problem, steps);
   return rating;
 }

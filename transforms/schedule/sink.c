@@ -17,7 +17,7 @@ static void emit(Sinker *s, Step step) {
 
 static bool push_held_predecessors(Sinker *s, TaskId task) {
   size_t depth = s->stack.count;
-  Neighbours before = s->dag->before[task];
+  IdList before = s->dag->before[task];
   for (size_t i = before.count; i--;)
     if (!s->emitted[before.items[i]]) WEFT_PUSH(&s->stack, before.items[i]);
   return s->stack.count > depth;

@@ -53,7 +53,7 @@ static uint32_t channel_of(Reader *r, const WeftOp *op, const WeftCollective *st
 }
 
 static Task read_task(Reader *r, WeftOp *op) {
-  Task task = {op, TASK_COMPUTE, .buffers = {r->model->arena}, .start = NO_TASK};
+  Task task = {op, TASK_COMPUTE, .start = NO_TASK};
   if (weft_coll_is_start(op)) {
     WeftCollective start = weft_coll_decode(r->model->arena, op);
     CollectiveCost cost = cost_of_collective(r->model, op, &start);
@@ -72,14 +72,28 @@ static Task read_task(Reader *r, WeftOp *op) {
   return task;
 }
 
+WeftValues schedule_task_inputs(WeftArena *arena, const Problem *problem, TaskId id) {
+  const Task *task = &problem->tasks.items[id];
+  const WeftOp *op = task->op;
+  WEFT_ARRAY(WeftValue *) inputs = {arena};
+  WEFT_FOR_EACH (use, weft_op_operands(op)) WEFT_PUSH(&inputs, use->value);
+  if (op->num_regions && !weft_op_has_trait(op, WEFT_ISOLATED))
+    WEFT_FOR_EACH (captured, weft_op_captures(arena, op)) WEFT_PUSH(&inputs, *captured);
+  if (task->start != NO_TASK)
+    WEFT_PUSH(&inputs,
+              weft_op_operand(problem->tasks.items[task->start].op, weft_op_operand(op, 0)->index));
+  return (WeftValues){inputs.items, inputs.count};
+}
+
 Problem schedule_read_block(const CostModel *model, WeftBlock *block, Freedom freedom) {
   WeftArena *arena = model->arena;
   Reader r = {model, freedom, .keys = {arena}, .links = {arena}, .starts = {arena}};
   r.problem = (Problem){
       {arena}, {arena}, {arena}, {arena}, {arena}, {arena}, .slowdown = model->machine.slowdown};
   WEFT_FOR_OPS (op, block)
-    if (op != weft_block_terminator(block)) WEFT_PUSH(&r.problem.tasks, read_task(&r, op));
+    if (op != block->last) WEFT_PUSH(&r.problem.tasks, read_task(&r, op));
   schedule_find_order(arena, &r.problem, block, freedom.spmd);
-  schedule_find_memory(model, &r.problem, block);
+  schedule_find_buffers(model, &r.problem, block);
+  schedule_find_hazards(model, &r.problem, block);
   return r.problem;
 }

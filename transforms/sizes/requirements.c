@@ -74,6 +74,15 @@ static void check_reshape(const Checker *c) {
         weft_size_of_elements(c->sizes, result(c)), "to keep the number of elements");
 }
 
+// low <= high, unless `size` is 0: an empty slice may start anywhere.
+static void within_unless_empty(const Checker *c, const WeftSize *size, const WeftSize *low,
+                                const WeftSize *high) {
+  if (weft_size_proves_le(c->sizes, low, high)) return;
+  const WeftSize *margin = weft_size_sub(c->sizes, high, low);
+  const WeftSize *has_any = weft_size_min(c->sizes, size, number(c, 1));
+  at_most(c, number(c, 0), weft_size_mul(c->sizes, margin, has_any), "a slice within its tensor");
+}
+
 static void check_window(const Checker *c, WeftValue *part, WeftMixedList starts, WeftInts steps) {
   for (size_t axis = 0; axis < starts.count; axis++) {
     const WeftSize *size = dim(c, part, axis), *first = mixed(c, starts.items[axis]);
@@ -82,8 +91,8 @@ static void check_window(const Checker *c, WeftValue *part, WeftMixedList starts
         weft_size_scale(c->sizes, weft_size_offset(c->sizes, size, -1), steps.items[axis]);
     const WeftSize *last = weft_size_add(c->sizes, first, reach);
     const WeftSize *limit = weft_size_offset(c->sizes, dim(c, operand(c, 0), axis), -1);
-    at_most(c, number(c, 0), steps.items[axis] > 0 ? first : last, "a slice within its tensor");
-    at_most(c, steps.items[axis] > 0 ? last : first, limit, "a slice within its tensor");
+    within_unless_empty(c, size, number(c, 0), steps.items[axis] > 0 ? first : last);
+    within_unless_empty(c, size, steps.items[axis] > 0 ? last : first, limit);
   }
 }
 

@@ -205,7 +205,9 @@ static WeftValue *twin_of(const WeftValue *value) {
   if (weft_op_is(op, &weft_kernel_fused_op))
     return weft_op_operand(weft_kernel_body(op)->last, value->index);
   if (weft_op_is(op, &weft_coll_wait_tensor_op)) return weft_op_operand(op, 0);
-  if (!weft_coll_is_start(op)) return weft_hop_base_of(value);
+  const WeftUse *base = weft_hop_base_of(value);
+  if (base) return base->value;
+  if (!weft_coll_is_start(op)) return NULL;
   WeftUses into = weft_op_operand_group(op, WEFT_COLL_INTO);
   return into.count ? into.items[value->index].value : NULL;
 }

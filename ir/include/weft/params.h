@@ -17,6 +17,7 @@ WEFT_BEGIN_DECLS
 typedef struct WeftAttrConstraint WeftAttrConstraint;
 typedef struct WeftParser WeftParser;
 typedef struct WeftPrinter WeftPrinter;
+typedef struct WeftValue WeftValue;
 
 enum { WEFT_MAX_PARAMS = 8 };
 
@@ -33,6 +34,8 @@ struct WeftTypeDef {
   const char *format; // what follows the name; see <weft/format.h>
   // Checks what the table cannot say, and returns what is wrong or NULL.
   const char *(*verify)(const WeftType *type);
+  // Checks how a value of this type is used, once the structure of all IR is verified.
+  WeftStatus (*verify_uses)(WeftValue *value);
   // The escape from `format`; give both or neither.
   const WeftType *(*parse)(WeftParser *parser);
   void (*print)(WeftPrinter *printer, const WeftType *type);

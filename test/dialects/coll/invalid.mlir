@@ -129,3 +129,41 @@ coll.group @g {size = 0}
 func.func @empty_group() {
   return
 }
+
+// -----
+
+// expected-error @+1 {{has a future that is neither waited for nor returned}}
+func.func @argument_is_dropped(%f: !coll.future<tensor<4xf32>>) {
+  return
+}
+
+// -----
+
+func.func @argument_is_waited_twice(%f: !coll.future<tensor<4xf32>>) {
+  %a = coll.wait_tensor %f : !coll.future<tensor<4xf32>>
+  // expected-error @+1 {{uses a future that is consumed elsewhere too}}
+  %b = coll.wait_tensor %f : !coll.future<tensor<4xf32>>
+  return
+}
+
+// -----
+
+func.func private @start() -> !coll.future<tensor<4xf32>>
+func.func @result_of_a_call_is_dropped() {
+  // expected-error @+1 {{has a future that is neither waited for nor returned}}
+  %f = func.call @start() : () -> !coll.future<tensor<4xf32>>
+  return
+}
+
+// -----
+
+coll.group @g
+!f = !coll.future<tensor<4xf32>>
+func.func @iteration_drops_its_future(%first: !f, %x: tensor<4xf32>, %n: index) -> !f {
+  // expected-error @+1 {{has a future that is neither waited for nor returned}}
+  %last = scf.for %i = %n to %n step %n iter_args(%f = %first) -> !f {
+    %next = coll.all_reduce sum %x group @g : tensor<4xf32> -> !f
+    scf.yield %next : !f
+  }
+  return %last : !f
+}

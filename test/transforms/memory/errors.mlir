@@ -72,3 +72,17 @@ func.func @blocks(%x: tensor<8xf32>) -> tensor<8xf32> {
 func.func @unranked(%x: tensor<*xf32>) -> tensor<*xf32> {
   return %x : tensor<*xf32>
 }
+
+// -----
+
+coll.group @g
+!f = !coll.future<tensor<8xf32>>
+func.func @future_in_a_loop(%first: !f, %n: index) -> !f {
+  // expected-error @+1 {{as a !coll.future<tensor<8xf32>> passes through it; wait for the collective}}
+  %last = scf.for %i = %n to %n step %n iter_args(%f = %first) -> !f {
+    %x = coll.wait_tensor %f : !f
+    %next = coll.all_reduce sum %x group @g : tensor<8xf32> -> !f
+    scf.yield %next : !f
+  }
+  return %last : !f
+}

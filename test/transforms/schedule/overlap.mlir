@@ -167,3 +167,36 @@ func.func @write_stays_below_a_foreign_wait(%early: !f, %m: memref<4xf32>, %x: !
   %f = coll.all_reduce sum %x group @g : !t -> !f
   return %r, %f : !t, !f
 }
+
+// Ranks may take different branches, which must still meet in the same collectives.
+// CHECK-LABEL: func @branch_keeps_its_sequence
+//       CHECK:   coll.all_reduce sum
+//       CHECK:   coll.all_reduce max
+func.func @branch_keeps_its_sequence(%x: !t, %y: !t, %p: i1) -> (!t, !t) {
+  %both:2 = scf.if %p -> (!t, !t) {
+    %a = hop.call @work(x = %x) : (!t) -> !t
+    %f = coll.all_reduce sum %a group @g {weft.cost = 80.0} : !t -> !f
+    %r = coll.wait_tensor %f : !f
+    %e = coll.all_reduce max %y group @g {weft.cost = 80.0} : !t -> !f
+    %s = coll.wait_tensor %e : !f
+    scf.yield %r, %s : !t, !t
+  } else {
+    scf.yield %x, %x : !t, !t
+  }
+  return %both#0, %both#1 : !t, !t
+}
+
+// Only the arguments of the entry block are known to be apart.
+// CHECK-LABEL: func @block_argument_may_alias
+//       CHECK:   nd.write
+//       CHECK:   nd.read
+func.func @block_argument_may_alias(%x: !t, %m: memref<4xf32>) -> !t {
+  cf.br ^next(%m : memref<4xf32>)
+^next(%alias: memref<4xf32>):
+  %f = coll.all_reduce sum %x group @g : !t -> !f
+  %r = coll.wait_tensor %f : !f
+  nd.write %r to %m : memref<4xf32>
+  %t = nd.read %alias : memref<4xf32>
+  %w = hop.call @work(x = %t) : (!t) -> !t
+  return %w : !t
+}

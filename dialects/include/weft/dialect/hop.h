@@ -83,9 +83,9 @@ typedef struct WeftAutoFunctionalized {
 } WeftAutoFunctionalized;
 
 // The base whose new value `value` is, or NULL if it is no such result.
-WeftValue *weft_hop_base_of(const WeftValue *value);
+WeftUse *weft_hop_base_of(const WeftValue *value);
 
-WeftAutoFunctionalized weft_hop_decode(WeftArena *arena, const WeftOp *auto_functionalized);
+WeftAutoFunctionalized weft_hop_decode(WeftArena *arena, const WeftOp *op);
 
 // Builds the views and the hop.call that `auto_functionalized` stands for, given a memref with the
 // sizes and strides of each base. The call keeps its discardable attributes.
