@@ -18,12 +18,6 @@ static void check(Run *run, WeftStatus status) { run->has_failed |= status != WE
 
 // Between the host and the device
 
-static DLDataType dtype_of(const WeftType *element) {
-  uint8_t code = weft_type_is_i1(element) ? WEFT_DL_BOOL : kDLInt;
-  if (weft_type_is_float(element)) code = element->format == WEFT_FLOAT_BF16 ? kDLBfloat : kDLFloat;
-  return (DLDataType){code, 8 * weft_type_element_bytes(element), 1};
-}
-
 static const WeftType *element_of(WeftContext *ctx, DLDataType dtype) {
   if (dtype.code == kDLBfloat) return weft_type_float(ctx, WEFT_FLOAT_BF16);
   if (dtype.code != kDLFloat)
@@ -62,7 +56,7 @@ static WeftRunValue device_copy(Run *run, const WeftHostArray *array) {
   value.tensor.view = (DLTensor){NULL,
                                  weft_device_info(run->device)->id,
                                  (int)array->sizes.count,
-                                 dtype_of(array->element),
+                                 weft_dtype_of(array->element),
                                  (int64_t *)array->sizes.items,
                                  (int64_t *)array->strides.items};
   WeftAllocator *allocator = weft_device_allocator(run->device);

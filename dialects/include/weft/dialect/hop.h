@@ -89,7 +89,7 @@ WeftAutoFunctionalized weft_hop_decode(WeftArena *arena, const WeftOp *op);
 
 // Builds the views and the hop.call that `auto_functionalized` stands for, given a memref with the
 // sizes and strides of each base. The call keeps its discardable attributes.
-WeftOp *weft_hop_build_call(WeftBuilder *b, const WeftOp *auto_functionalized, WeftValues bases);
+WeftOp *weft_hop_build_call(WeftBuilder *b, const WeftOp *op, WeftValues bases);
 
 WEFT_END_DECLS
 
