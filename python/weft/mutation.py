@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,7 @@ from torch._higher_order_ops.auto_functionalize import get_mutable_args
 from torch.utils import _pytree as pytree
 
 from . import memory, nd, sizes
-from .builder import Shape, Size, types
+from .builder import Shape, Size, names, types
 from .calls import Invocation, Written
 from .memory import Traced
 from .rules import node_rule, require
@@ -30,88 +31,113 @@ def _copy(tr: Translator, node: fx.Node, to: Any, source: Any, non_blocking: boo
     return Traced(value, to.fake, to)
 
 
-def _storage_owner(x: Traced) -> Traced:
-    return x.base or x
+def _owner(x: Traced) -> Traced:
+    """The tensor in whose storage `x` lies, counting in the same elements."""
+    return x.base if x.base and x.base.dtype == x.dtype else x
 
 
 class _Bases:
-    """The tensors that a call writes, each of which it sees as a clone."""
+    """The tensors that a call sees as clones.
 
-    def __init__(self, tr: Translator, tensors: Sequence[Any]) -> None:
-        require(all(isinstance(x, Traced) for x in tensors))
+    As in eager, operands that share a storage see each other's writes. PyTorch misses some that do,
+    so for those the base is the tensor that they all view.
+    """
+
+    def __init__(self, tr: Translator, written: Sequence[Any], others: Any) -> None:
+        require(all(isinstance(x, Traced) for x in written))
+        operands = {*written, *(x for x in pytree.tree_leaves(others) if isinstance(x, Traced))}
+        sharers = collections.Counter(map(_owner, operands))
         self.tr = tr
-        self.tensors: Sequence[Traced] = tensors
+        self.written: Sequence[Traced] = written
+        self.tensors = [*dict.fromkeys(_owner(x) if sharers[_owner(x)] > 1 else x for x in written)]
+        self._numbers = {_owner(x): number for number, x in enumerate(self.tensors)}
+        self._updated: list[Traced] = []
 
-    def whole(self, number: int, how: str = "") -> Written:
-        base = self.tensors[number]
-        return Written(f"base {number} {how}", memory.traced_type(base.fake), base.dtype)
+    def view(self, x: Traced, offset: Size, shape: Shape, strides: Shape) -> Written:
+        """A view of the storage of `x`, from whose start `offset` counts as it does in PyTorch."""
+        number, shape, strides = self._numbers[_owner(x)], *map(sizes.plain_shape, (shape, strides))
+        where = memory.view_text(x.builder, offset - self.tensors[number].offset, shape, strides)
+        return Written(
+            f"base {number} view {where}", memory.memref_type(shape, strides, x.dtype), x.dtype
+        )
 
-    def view(self, number: int, offset: Size, shape: Shape, strides: Shape) -> Written:
-        """`offset` counts from the start of the storage, as it does in PyTorch."""
-        base, shape, strides = self.tensors[number], *map(sizes.plain_shape, (shape, strides))
-        where = memory.view_text(base.builder, offset - base.offset, shape, strides)
-        type = memory.memref_type(shape, strides, base.dtype)
-        return Written(f"base {number} view {where}", type, base.dtype)
+    def operand(self, x: Traced, how: str = "") -> Traced | Written:
+        if (number := self._numbers.get(_owner(x))) is None:
+            return x
+        if x is self.tensors[number]:
+            return Written(f"base {number} {how}", memory.traced_type(x.fake), x.dtype)
+        return self.view(x, x.offset, x.shape, x.strides)
 
-    def decode(self, kwargs: dict[str, Any], prefix: str) -> Written | None:
-        """The written argument that the keys with `prefix` describe."""
-        if (number := kwargs[f"{prefix}_base_index"]) is None:
-            return None
-        if f"{prefix}_storage_offset" in kwargs:
-            keys = ("storage_offset", "size", "stride")
-            return self.view(number, *(kwargs[f"{prefix}_{key}"] for key in keys))
-        if f"{prefix}_slice_dim" in kwargs:
-            # PyTorch derives the start from the offset in the storage, not from that in the base.
-            axis, start, end = (kwargs[f"{prefix}_slice_{key}"] for key in ("dim", "start", "end"))
-            base = self.tensors[number]
-            shape = nd.replaced(base.shape, axis, end - start)
-            return self.view(number, start * base.strides[axis], shape, base.strides)
-        return self.whole(number, "alias" if f"{prefix}_alias" in kwargs else "")
+    def operands(self, arguments: Any) -> Any:
+        return pytree.tree_map_only(Traced, self.operand, arguments)
 
-    def decode_argument(self, kwargs: dict[str, Any], name: str) -> Any:
-        if f"_{name}_length" not in kwargs:
-            return self.decode(kwargs, f"_{name}")
-        if (length := kwargs[f"_{name}_length"]) is None:
-            return None
-        return [self.decode(kwargs, f"_{name}_{i}") for i in range(length)]
-
-    def redirect(self, x: Traced) -> Traced | Written:
-        """An operand that views a base must see the op's writes, as it does in eager."""
-        for number, base in enumerate(self.tensors):
-            if x is base:
-                return self.whole(number)
-            if _storage_owner(x) is base and x.dtype == base.dtype:
-                return self.view(number, x.offset, x.shape, x.strides)
-        return x
-
-    def call(self, invocation: Invocation, fake: Any) -> tuple[Any, list[Tensor]]:
-        """The op's value, which was traced as `fake`, and the new values of the bases."""
+    def call(self, invocation: Invocation, fake: Any) -> Any:
+        """Emits the call, and returns the op's own value, which was traced as `fake`."""
         calls, builder = self.tr.calls, self.tr.builder
         if not self.tensors:
-            return calls.call(invocation, fake, ordered=True), []
+            return calls.call(invocation, fake, ordered=True)
         fetches = calls.plan_fetches(invocation, fake, None)
         symbol, arguments, operand_types = calls.declare(invocation, fetches)
         bases = ", ".join(f"{x} strides {sizes.mixed(builder, x.strides)}" for x in self.tensors)
         result_types = [fetch.type for fetch in fetches.values()] + [x.type for x in self.tensors]
-        signature = f"({', '.join([*operand_types, types(self.tensors)])})"
+        signature = f"({names([*operand_types, types(self.tensors)])}) -> ({names(result_types)})"
         text = f"hop.auto_functionalized_v2 ordered {symbol}({arguments}) bases({bases})"
-        text += builder.attributes()
-        results = builder.values(
-            f"{text} : {signature} -> ({', '.join(result_types)})", result_types
+        results = builder.values(f"{text}{builder.attributes()} : {signature}", result_types)
+        self._updated = [
+            Traced(Tensor(builder, new.name, x.shape, x.dtype), x.fake)
+            for new, x in zip(results[len(fetches) :], self.tensors, strict=True)
+        ]
+        return calls.receive(fake, fetches, results[: len(fetches)])
+
+    def new_values(self, written: Any, fakes: Any) -> Any:
+        """After the call, the values of `written`, which were traced as `fakes`."""
+
+        def new_value(x: Traced, fake: torch.Tensor) -> Traced:
+            number = self._numbers[_owner(x)]
+            base = self._updated[number]
+            return Traced(
+                base if x is self.tensors[number] else memory.read_view(base, x.fake), fake
+            )
+
+        leaves, structure = pytree.tree_flatten(fakes)
+        pairs = zip(pytree.tree_leaves(written), leaves, strict=True)
+        return pytree.tree_unflatten([x and new_value(x, fake) for x, fake in pairs], structure)
+
+
+def _decode_view(bases: _Bases, kwargs: dict[str, Any], prefix: str) -> Any:
+    """The written tensor that the keys with `prefix` describe."""
+    if (number := kwargs[f"{prefix}_base_index"]) is None:
+        return None
+    x = bases.written[number]
+    if f"{prefix}_storage_offset" in kwargs:
+        return bases.view(
+            x, *(kwargs[f"{prefix}_{key}"] for key in ("storage_offset", "size", "stride"))
         )
-        updated = zip(results[len(fetches) :], self.tensors, strict=True)
-        value = calls.receive(fake, fetches, results[: len(fetches)])
-        return value, [Tensor(builder, new.name, x.shape, x.dtype) for new, x in updated]
+    if f"{prefix}_slice_dim" in kwargs:
+        # PyTorch derives the start from the offset in the storage, not from that in the base.
+        axis, start, end = (kwargs[f"{prefix}_slice_{key}"] for key in ("dim", "start", "end"))
+        return bases.view(
+            x, start * x.strides[axis], nd.replaced(x.shape, axis, end - start), x.strides
+        )
+    return bases.operand(x, "alias" if f"{prefix}_alias" in kwargs else "")
 
 
-def _call_op(bases: _Bases, node: fx.Node, op: Any, arguments: dict[str, Any]) -> tuple[Any, Any]:
-    """The leading items of the node's value, which are the op's returns, and the new bases."""
-    count = max(len(op._schema.returns), 1)
-    returns = tuple(node.meta["val"][:count])
+def _decode_argument(bases: _Bases, kwargs: dict[str, Any], name: str) -> Any:
+    if f"_{name}_length" not in kwargs:
+        return _decode_view(bases, kwargs, f"_{name}")
+    if (length := kwargs[f"_{name}_length"]) is None:
+        return None
+    return [_decode_view(bases, kwargs, f"_{name}_{i}") for i in range(length)]
+
+
+def _call_op(bases: _Bases, node: fx.Node, op: Any, arguments: dict[str, Any], written: Any) -> Any:
+    """The node's value: the op's returns, or None, and then the new values of `written`."""
+    count, fakes = max(len(op._schema.returns), 1), node.meta["val"]
     _, arguments = bases.tr.calls.apply_schema(op, (), arguments)
-    invocation = Invocation(op, (), arguments)
-    value, updated = bases.call(invocation, returns if count > 1 else returns[0])
-    return (value if count > 1 else [value]), updated
+    value = bases.call(
+        Invocation(op, (), arguments), tuple(fakes[:count]) if count > 1 else fakes[0]
+    )
+    return [*(value if count > 1 else [value]), *bases.new_values(written, list(fakes[count:]))]
 
 
 def _returns_fresh_values(op: Any) -> bool:
@@ -119,46 +145,25 @@ def _returns_fresh_values(op: Any) -> bool:
     return is_op and not any(result.alias_info for result in op._schema.returns)
 
 
+def _present(tensors: Any) -> list[Any]:
+    return [x for x in pytree.tree_leaves(tensors) if x is not None]
+
+
 @node_rule("auto_functionalized_v2", "higher_order")
 def _auto_functionalized_v2(tr: Translator, node: fx.Node, op: Any, /, **kwargs: Any) -> Any:
     require(_returns_fresh_values(op))
-    bases, written = _Bases(tr, kwargs["_all_bases"]), get_mutable_args(op)[0]
-    arguments = {
-        name: bases.decode_argument(kwargs, name)
-        if name in written
-        else pytree.tree_map_only(Traced, bases.redirect, kwargs[name])
-        for name in (argument.name for argument in op._schema.arguments)
-        if name in written or name in kwargs
-    }
-    returns, updated = _call_op(bases, node, op, arguments)
-    return [*returns, *map(Traced, updated, node.meta["val"][len(returns) :])]
-
-
-def _each_a_base(tr: Translator, kwargs: Any, written: Sequence[str]) -> tuple[_Bases, Any]:
-    """Makes a base of each tensor in the `written` arguments, and returns all the arguments."""
-    leaves, structure = pytree.tree_flatten({name: kwargs[name] for name in written})
-    bases = _Bases(tr, list(dict.fromkeys(x for x in leaves if x is not None)))
-    marked = [x and bases.whole(bases.tensors.index(x)) for x in leaves]
-    return bases, {**kwargs, **pytree.tree_unflatten(marked, structure)}
-
-
-def _new_values(bases: _Bases, updated: Sequence[Tensor], arguments: Any, fakes: Any) -> Any:
-    def new_value(x: Any) -> Any:
-        return x and updated[bases.tensors.index(x)]
-
-    leaves, structure = pytree.tree_flatten(fakes)
-    values = zip(map(new_value, pytree.tree_leaves(arguments)), leaves, strict=True)
-    return pytree.tree_unflatten([x and Traced(x, fake) for x, fake in values], structure)
+    read = {a.name: kwargs[a.name] for a in op._schema.arguments if a.name in kwargs}
+    bases = _Bases(tr, kwargs["_all_bases"], read)
+    written = {name: _decode_argument(bases, kwargs, name) for name in get_mutable_args(op)[0]}
+    return _call_op(bases, node, op, written | bases.operands(read), bases.written)
 
 
 @node_rule("auto_functionalized", "higher_order")
 def _auto_functionalized(tr: Translator, node: fx.Node, op: Any, /, **kwargs: Any) -> Any:
     require(_returns_fresh_values(op))
-    written = get_mutable_args(op)[0]
-    bases, arguments = _each_a_base(tr, kwargs, written)
-    returns, updated = _call_op(bases, node, op, arguments)
-    fakes = list(node.meta["val"][len(returns) :])
-    return [*returns, *_new_values(bases, updated, [kwargs[name] for name in written], fakes)]
+    written = [kwargs[name] for name in get_mutable_args(op)[0]]
+    bases = _Bases(tr, _present(written), kwargs)
+    return _call_op(bases, node, op, bases.operands(kwargs), written)
 
 
 @node_rule("triton_kernel_wrapper_functional", "higher_order")
@@ -166,7 +171,7 @@ def _triton_kernel(
     tr: Translator, node: fx.Node, *, kwargs: Any, tensors_to_clone: list[str], **launch: Any
 ) -> Any:
     fakes = dict(node.meta["val"])
-    bases, arguments = _each_a_base(tr, kwargs, tensors_to_clone)
+    bases = _Bases(tr, [kwargs[name] for name in tensors_to_clone], kwargs)
     op = triton_kernel_wrap.triton_kernel_wrapper_mutation
-    _, updated = bases.call(Invocation(op, (), {**launch, "kwargs": arguments}), None)
-    return _new_values(bases, updated, [kwargs[name] for name in fakes], fakes)
+    bases.call(Invocation(op, (), {**launch, "kwargs": bases.operands(kwargs)}), None)
+    return bases.new_values([kwargs[name] for name in fakes], fakes)

@@ -80,6 +80,19 @@ def test_operand_that_aliases_a_written_one_sees_the_writes(randn):
     check(fn, randn(4), calls=["test::double_then_add_"])
 
 
+@pytest.mark.parametrize("v2", [False, True])
+def test_written_operands_that_overlap_keep_all_writes(randn, v2):
+    def fn(x):
+        y = x + 1
+        count_up_([x.detach(), x])
+        count_up_([y[:3], y[1:].detach()])
+        double_then_add_(y.detach(), y)
+        return y
+
+    with inductor_config.patch(enable_auto_functionalized_v2=v2):
+        check(fn, randn(4), calls=["test::count_up_", "test::double_then_add_"])
+
+
 def test_slice_of_an_input_with_a_storage_offset(device):
     def fn(x):
         scale_(x[1:3], -1.0)
