@@ -87,8 +87,8 @@ WeftUse *weft_hop_base_of(const WeftValue *value);
 
 WeftAutoFunctionalized weft_hop_decode(WeftArena *arena, const WeftOp *op);
 
-// Builds the views and the hop.call that `auto_functionalized` stands for, given a memref with the
-// sizes and strides of each base. The call keeps its discardable attributes.
+// Builds the views and the hop.call that a hop.auto_functionalized_v2 stands for, given a memref
+// with the sizes and strides of each base. The call keeps its discardable attributes.
 WeftOp *weft_hop_build_call(WeftBuilder *b, const WeftOp *op, WeftValues bases);
 
 WEFT_END_DECLS
