@@ -177,15 +177,21 @@ static bool is_collective(const Item *item) {
   return item->op->info->dialect == &weft_coll_dialect;
 }
 
+static bool takes_data_from(const Item *item, const Group *group) {
+  WEFT_FOR_EACH (link, item->group->links)
+    if (link->from->group == group && !link->is_edge) return true;
+  return false;
+}
+
 // What has a stated cost, or borders on a collective, is left for the scheduler to place.
 static bool can_batch(const Group *group) {
   if (group->kind != GROUP_MAP && group->kind != GROUP_CLOSED) return false;
   WEFT_FOR_EACH (root, group->roots)
     if (weft_op_find_attr((*root)->op, "weft.cost")) return false;
   WEFT_FOR_EACH (link, group->links)
-    if (is_collective(link->from)) return false;
+    if (!link->is_edge && is_collective(link->from)) return false;
   WEFT_FOR_EACH (successor, group->successors)
-    if (is_collective(*successor)) return false;
+    if (is_collective(*successor) && takes_data_from(*successor, group)) return false;
   return weft_size_typical(group->elements) <= MAX_BATCHED_ELEMENTS;
 }
 

@@ -16,9 +16,7 @@ static bool is_overwritten(const WeftUse *use) {
 // Filling memory where it is needed beats filling it once, long before, and copying it.
 static void localize_fill(WeftUse *use) {
   const WeftOp *source = weft_value_op(use->value);
-  if (!(is_overwritten(use) || fusion_fixes_place(use)) || !fusion_is_generator(source) ||
-      weft_op_has_edges(source))
-    return;
+  if (!(is_overwritten(use) || fusion_fixes_place(use)) || !fusion_is_generator(source)) return;
   WeftBuilder b = weft_builder_before(use->user);
   weft_use_set(use, weft_op_result(weft_build_clone(&b, source, NULL), 0));
 }
