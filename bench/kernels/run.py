@@ -74,7 +74,7 @@ CASES = [
     *cases("batch_norm", 49, 3136),
     *cases("channels_last_batch_norm", 256),
     *cases("column_softmax", 4096),
-    *cases("transpose", 3, 8),
+    *cases("transpose", 3, 8, 16, 24),
     *cases("transpose_back", 3),
     *cases("bias_add", 4096, 50257),
     *cases("transposed_add", 8192, 5003),
@@ -83,7 +83,7 @@ CASES = [
     *cases("row_sum", 4096, 262144),
     *cases("full_sum", 4096),
     *cases("argmax", 50257),
-    *cases("cumsum", 4096, dtype="f32"),
+    *cases("cumsum", 16, 77, 4096, dtype="f32"),
     *cases("concat", 20, 1001, 2048),
     *cases("adamw", 4096, dtype="f32"),
 ]

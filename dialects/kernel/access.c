@@ -1,5 +1,5 @@
 // Which elements a kernel.fused reads and writes. Lowering keeps the promises made here: outputs
-// that are linked by ops that keep positions are computed by the same thread, which loads all that
+// that an input reaches by ops that keep positions are computed by the same thread, which loads all that
 // it needs of a position, and finishes the reductions over it, before it stores there.
 #include <weft/dialect/kernel.h>
 #include <weft/dialect/nd.h>

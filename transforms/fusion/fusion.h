@@ -125,6 +125,8 @@ typedef struct {
   WeftArena *arena;
   WeftSizes *sizes;
   WeftBlock *block;
+  bool takes_thin_products;
+  WeftMap factors; // the broadcasts in those, whose inputs are never worth computing again
   Item *items;
   size_t count;
   WeftMap by_op;
@@ -138,8 +140,10 @@ static inline Item *fusion_producer(const Fusion *f, const WeftValue *value) {
   return op ? weft_map_get(&f->by_op, op) : NULL;
 }
 
-// prepare.c, which comes before those steps
+// prepare.c, which comes before those steps, and the rewrites in products.c and one_hot.c
 void fusion_prepare(Fusion *f);
+void fusion_expand_products(Fusion *f);
+void fusion_simplify_sum(WeftArena *arena, WeftOp *reduce);
 
 // items.c
 void fusion_find_items(Fusion *f);

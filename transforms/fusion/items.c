@@ -8,7 +8,7 @@
 
 // Limits on what counts as cheap. A GPU runs about 20 instructions in the time that it takes to
 // read two bytes, and a kept value is both written and read.
-enum { CHEAP_INSTRUCTIONS = 32, CHEAP_OPS = 64, MAX_WORK = 1 << 20 };
+enum { CHEAP_INSTRUCTIONS = 32, CHEAP_OPS = 64, SECTOR_BYTES = 32, MAX_WORK = 1 << 20 };
 
 static bool is_tensor_op(const WeftOp *op) {
   if (!op->num_results) return false;
@@ -141,7 +141,8 @@ static bool is_cheap(const Fusion *f, const Item *item) {
     double read = WEFT_MIN(elements, fusion_typical_elements(f, recipe->leaves[i]));
     bytes += read * weft_type_element_bytes(recipe->leaves[i]->type->element);
   }
-  return bytes <= 1.5 * elements * weft_type_element_bytes(result->type->element);
+  double own = elements * weft_type_element_bytes(result->type->element);
+  return bytes <= 1.5 * WEFT_MAX(own, SECTOR_BYTES);
 }
 
 static void estimate(const Fusion *f, Item *item) {

@@ -115,6 +115,7 @@ static bool would_read_late(const Item *item) {
 // How many instructions an element of the operand may cost, given how often `use` asks for it.
 static int find_allowance(const Fusion *f, const WeftUse *use) {
   const WeftOp *op = use->user;
+  if (weft_map_has(&f->factors, op)) return 0;
   WeftValue *result = weft_op_result(op, 0);
   int64_t needed = fusion_typical_elements(f, result);
   if (needed / MAX_SELECTED_PIECES <= fusion_typical_elements(f, use->value) &&

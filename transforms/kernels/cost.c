@@ -2,7 +2,6 @@
 
 enum {
   TINY_ELEMENTS = 1 << 15,
-  LINE_VECTORS = 8, // in a cache line
   MIN_PEELED_VECTORS = 16,
 };
 

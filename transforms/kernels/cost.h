@@ -14,6 +14,7 @@ enum {
   USUAL_THREADS = 256,
   MAX_THREADS = 512,
   LOOP_SLOTS = 4,
+  LINE_VECTORS = 8, // in a cache line
   HOST_BLOCK_ELEMENTS = 1 << 12,
 };
 

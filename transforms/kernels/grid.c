@@ -1,5 +1,7 @@
 #include "grid.h"
 
+#include <weft/dialect/math.h>
+
 static WeftValue *size32(Kernel *k, const WeftSize *size) {
   return code_size(k, size, code_i32(k));
 }
@@ -10,6 +12,18 @@ const WeftSize *grid_count_groups(const Schedule *s) {
   return size_per(host_of(nest), nest->extent[VAR_ROW], rows);
 }
 
+// Into a remainder and a quotient. A count that is not known is a power of two.
+static void split_thread(Kernel *k, WeftValue *thread, const WeftSize *count, WeftValue **digits) {
+  WeftValue *divisor = size32(k, count);
+  if (weft_size_is_constant(count, NULL)) {
+    digits[0] = code_rem(k, thread, divisor);
+    digits[1] = code_div(k, thread, divisor);
+  } else {
+    digits[1] = code_binary(k, WEFT_ARITH_SHRUI, thread, weft_math_cttz(&k->b, divisor));
+    digits[0] = code_sub(k, thread, code_mul(k, digits[1], divisor));
+  }
+}
+
 // Neighbors in memory get neighboring threads, and neighboring blocks.
 static void place_thread(Grid *g, const WeftSize *groups) {
   const Schedule *s = g->s;
@@ -18,11 +32,9 @@ static void place_thread(Grid *g, const WeftSize *groups) {
   WeftValue *thread = code_thread_id(k), *block = code_block_id(k),
             *zero = code_int(k, block->type, 0);
   bool across = schedule_runs_across(s), is_flat = weft_size_is(across ? s->splits : layers, 1);
-  WeftValue *inner_threads = size32(k, across ? s->teams : s->team);
   WeftValue *threads[] = {thread, zero}, *blocks[] = {block, zero};
   if (!weft_size_is(across ? s->team : s->teams, 1)) {
-    threads[0] = code_rem(k, thread, inner_threads);
-    threads[1] = code_div(k, thread, inner_threads);
+    split_thread(k, thread, across ? s->teams : s->team, threads);
   }
   if (!is_flat) {
     WeftValue *inner_blocks = size32(k, across ? layers : s->splits);
@@ -77,7 +89,8 @@ Grid grid_create(const Schedule *s, const WeftSize *groups) {
   Nest *nest = s->lanes->nest;
   Assumptions *assumptions = s->lanes->assumptions;
   Host *host = assumptions->host;
-  Kernel *k = kernel_create(host, nest_is_narrow(nest, assumptions));
+  bool has_scalars = s->residence == IN_SCALARS || (schedule_is_resident(s) && s->lanes->peeled);
+  Kernel *k = kernel_create(host, nest_is_narrow(nest, assumptions, has_scalars));
   k->threads = size_times(host, s->team, s->teams);
   k->max_threads = s->max_threads;
   k->min_blocks = s->min_blocks;

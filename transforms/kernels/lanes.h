@@ -45,7 +45,7 @@ Stream nest_main_stream(const Nest *nest, int var);
 int nest_widest_vector(const Nest *nest, int var);
 // Whether it is a load that varies with the column, and with the row if there are several.
 bool nest_streams(const Nest *nest, const Expr *expr);
-// Whether 32 bits hold all positions.
-bool nest_is_narrow(const Nest *nest, Assumptions *assumptions);
+// Whether 32 bits hold all positions. `has_scalars`: a thread computes many of them for few bytes.
+bool nest_is_narrow(const Nest *nest, Assumptions *assumptions, bool has_scalars);
 
 #endif

@@ -79,6 +79,17 @@ static void sort_axes(Axes *order, const Walk *walk) {
     }
 }
 
+// Rows that read the same elements of the heaviest input become neighbors, and so share a cache.
+static void gather_equal_rows(Axes *order, const Walk *walk, uint64_t swept) {
+  if (!(swept & axes_innermost(*order, 1))) return;
+  Axes sorted = {0};
+  for (int rank = 0; rank < 3; rank++)
+    WEFT_FOR_EACH (axis, *order)
+      if (rank == (swept >> *axis & 1 ? 2 : !walk->strides[*axis]))
+        sorted.items[sorted.count++] = *axis;
+  *order = sorted;
+}
+
 static bool continues(const Survey *s, const Walk *walk, size_t inner, size_t outer) {
   return (uint64_t)walk->strides[outer] == (uint64_t)walk->strides[inner] * s->extents[inner];
 }
@@ -160,6 +171,8 @@ Layout layout_choose(const Job *job) {
   WEFT_FOR_EACH (walk, s.walks)
     if (!heaviest || walk->weight > heaviest->weight) heaviest = walk;
   if (heaviest) sort_axes(&layout.order, heaviest);
+  if (heaviest && !heaviest->is_store && !job->by_products.count)
+    gather_equal_rows(&layout.order, heaviest, job->swept);
   layout.linear = count_linear_axes(&s, layout.order);
   find_crosswise_input(&s, &layout);
   return layout;

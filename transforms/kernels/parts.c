@@ -23,6 +23,7 @@ typedef struct {
   Parts *parts;
   const Frame *frame;
   WeftMap families, levels, heights;
+  WeftMap backdrops; // tensors made of nothing but constants, positions and broadcasts
   WeftMap readers; // for each input, 1 + the index of the last map that reads it
 } Finder;
 
@@ -41,6 +42,24 @@ static void unite(Finder *f, WeftValue *operand, WeftValue *result) {
   old->level = WEFT_MAX(old->level, young->level);
   if (weft_type_rank(young->anchor->type) >= weft_type_rank(old->anchor->type))
     old->anchor = young->anchor;
+}
+
+// A backdrop links no families, since each may as well compute it for itself. Otherwise one thread
+// would update all the tensors that share a learning rate, and run out of registers.
+static void join_family(Finder *f, WeftOp *op, Level level) {
+  bool is_backdrop = level == FREE;
+  if (weft_kernel_keeps_positions(op)) {
+    WEFT_FOR_EACH (use, weft_op_operands(op)) {
+      if (!weft_type_is_tensor(use->value->type) || weft_map_has(&f->backdrops, use->value))
+        continue;
+      is_backdrop = false;
+      WEFT_FOR_EACH (result, weft_op_results(op)) unite(f, use->value, result);
+    }
+  } else {
+    is_backdrop &= weft_op_has_trait(op, WEFT_CONSTANT) || weft_op_is(op, &weft_nd_iota_op) ||
+ weft_op_is(op, &weft_nd_broadcast_op);
+  }
+  if (is_backdrop) WEFT_FOR_EACH (result, weft_op_results(op)) weft_map_add(&f->backdrops, result);
 }
 
 static Level level_of(const Finder *f, const WeftValue *value) {
@@ -126,9 +145,8 @@ static WeftStatus study_op(Finder *f, WeftOp *op) {
     level = WEFT_MAX(level, own);
     depth = WEFT_MAX(depth, weft_map_get_int(depths, use->value, 0));
     height = WEFT_MAX(height, weft_map_get_int(&f->heights, use->value, 0));
-    if (weft_kernel_keeps_positions(op) && weft_type_is_tensor(use->value->type))
-      WEFT_FOR_EACH (result, weft_op_results(op)) unite(f, use->value, result);
   }
+  join_family(f, op, level);
   if (height >= MAX_DEPTH) return misfit(op, "it ends too long a chain of ops");
   WEFT_TRY(find_level(f, op, &level));
   WEFT_FOR_EACH (result, weft_op_results(op)) {
@@ -286,7 +304,7 @@ WeftStatus parts_find(Body *body, Parts *parts) {
   WeftArena *arena = body->host->arena;
   *parts =
       (Parts){{arena}, {arena}, {{body, .outputs = {arena}}, {arena}, {arena}, {arena}, {arena}}};
-  Finder f = {body, body->host, parts, NULL, {arena}, {arena}, {arena}, {arena}};
+  Finder f = {body, body->host, parts, NULL, {arena}, {arena}, {arena}, {arena}, {arena}};
   find_frame(&f);
   WEFT_FOR_OPS (op, weft_kernel_body(body->op))
     if (op->next) WEFT_TRY(study_op(&f, op));

@@ -1,8 +1,9 @@
 // Inclusive scans. A row is scanned by one thread, or on a GPU by a team that takes it piece by
-// piece: within each warp by shuffles, and then across warps.
+// piece: within each vector, then within each warp by shuffles, and then across warps.
+#include "cost.h"
 #include "grid.h"
 
-enum { SCAN_THREADS = 256, SCAN_SLOTS = 4, SHORT_ROW = 16 };
+enum { SHORT_ROW = 16 };
 
 typedef struct {
   Grid g;
@@ -22,11 +23,6 @@ static WeftValue *identity(const Scan *s) {
   return state_identity(s->k, s->kind, s->store->value->type, NULL, s->row->lanes->count).value;
 }
 
-static WeftValue *combine_if(const Scan *s, WeftValue *condition, WeftValue *before,
-                             WeftValue *own) {
-  return code_select(s->k, condition, combine(s, before, own), own);
-}
-
 static WeftValue *int32(const Scan *s, int value) { return code_int(s->k, code_i32(s->k), value); }
 
 static void store_result(const Scan *s, Slot *slot, WeftValue *sum) {
@@ -34,14 +30,43 @@ static void store_result(const Scan *s, Slot *slot, WeftValue *sum) {
   slot_store(slot, s->store, code_cast(s->k, sum, s->store->memref->type->element, true), NULL);
 }
 
-static WeftValue *scan_warp(const Scan *s, WeftValue *value, WeftValue *lane) {
-  for (int distance = 1; distance < WARP; distance *= 2) {
-    WeftValue *source = code_sub(s->k, lane, int32(s, distance));
-    WeftValue *exists = code_less(s->k, int32(s, -1), source);
-    source = code_select(s->k, exists, source, lane);
-    value = combine_if(s, exists, code_shuffle(s->k, value, source, false), value);
+// The threads of a team that are in this warp.
+typedef struct {
+  int width;
+  WeftValue *lane, *member; // i32: the thread's place in the warp, and among them
+} Run;
+
+// Combines `own` with the `value` of the thread `distance` before this one, if there is any.
+static WeftValue *add_earlier(const Scan *s, Run run, int distance, WeftValue *value,
+                              WeftValue *own) {
+  Kernel *k = s->k;
+  WeftValue *exists = code_less(k, int32(s, distance - 1), run.member);
+  WeftValue *source = code_select(k, exists, code_sub(k, run.lane, int32(s, distance)), run.lane);
+  return code_select(k, exists, combine(s, code_shuffle(k, value, source, false), own), own);
+}
+
+// Returns the last lane.
+static WeftValue *scan_lanes(const Scan *s, WeftValue **vector) {
+  Kernel *k = s->k;
+  int lanes = code_lanes(*vector);
+  WeftValue *terms = *vector, *sum = lanes > 1 ? code_extract(k, terms, 0, 1) : terms;
+  for (int i = 1; i < lanes; i++) {
+    sum = combine(s, sum, code_extract(k, terms, i, 1));
+    WeftValue *is_here = code_compare(k, WEFT_CMPI_EQ, code_iota(k, lanes), code_index(k, i));
+    *vector = code_select(k, is_here, sum, *vector);
   }
-  return value;
+  return sum;
+}
+
+// Scans a vector of each thread in the run, and returns the total of them all.
+static WeftValue *scan_run(const Scan *s, Run run, WeftValue **vector) {
+  Kernel *k = s->k;
+  WeftValue *sum = scan_lanes(s, vector);
+  for (int distance = 1; distance < run.width; distance *= 2)
+    sum = add_earlier(s, run, distance, sum, sum);
+  *vector = code_lanes(*vector) > 1 ? add_earlier(s, run, 1, sum, *vector) : sum;
+  WeftValue *last = code_add(k, code_sub(k, run.lane, run.member), int32(s, run.width - 1));
+  return code_shuffle(k, sum, last, false);
 }
 
 // Adds the totals of the earlier warps to `*before`, and returns that of all of them.
@@ -62,26 +87,30 @@ static WeftValue *exchange_totals(const Scan *s, int warps, WeftValue *total, We
   return sum;
 }
 
-// Each warp takes SCAN_SLOTS runs of WARP columns. Returns the new carry.
-static WeftValue *scan_piece(const Scan *s, WeftValue *start, WeftValue *carry, int warps) {
+// Each run of threads takes as many vectors in a row for each of its slots. Returns the new carry.
+static WeftValue *scan_piece(const Scan *s, WeftValue *start, WeftValue *carry, int team) {
   Kernel *k = s->k;
-  WeftValue *lane = code_rem(k, s->g.team.member, int32(s, WARP));
-  WeftValue *warp_start = code_scale(k, code_sub(k, s->g.team.member, lane), SCAN_SLOTS);
-  start = code_add(k, start, code_to_index(k, code_add(k, warp_start, lane)));
-  Slot *slots[SCAN_SLOTS];
-  WeftValue *sums[SCAN_SLOTS], *total = identity(s);
-  for (int i = 0; i < SCAN_SLOTS; i++) {
-    WeftValue *column = code_add(k, start, code_index(k, i * WARP));
-    WeftValue *exists = code_and(k, s->row->mask, code_less(k, column, s->g.end));
-    slots[i] = slot_in_row(s->row, s->g.scalars, column, exists);
-    sums[i] = code_select(k, exists, slot_value(slots[i], s->store->value), identity(s));
+  const Schedule *schedule = s->g.s;
+  Run run = {WEFT_MIN(team, WARP), code_rem(k, code_thread_id(k), int32(s, WARP))};
+  run.member = code_rem(k, run.lane, int32(s, run.width));
+  WeftValue *run_start = code_scale(k, code_sub(k, s->g.team.member, run.member), schedule->slots);
+  start = code_add(k, start, code_to_index(k, code_add(k, run_start, run.member)));
+  Slot *slots[LOOP_SLOTS];
+  WeftValue *sums[LOOP_SLOTS], *total = identity(s);
+  for (int i = 0; i < schedule->slots; i++) {
+    WeftValue *vector = code_add(k, start, code_index(k, i * run.width));
+    WeftValue *exists = code_and(k, s->row->mask, code_less(k, vector, s->g.end));
+    slots[i] =
+        slot_in_row(s->row, schedule->lanes, code_scale(k, vector, schedule->lanes->count), exists);
+    sums[i] = code_select(k, exists, slot_vector(slots[i], s->store->value), identity(s));
   }
-  for (int i = 0; i < SCAN_SLOTS; i++) {
-    sums[i] = combine(s, total, scan_warp(s, sums[i], lane));
-    total = code_shuffle(k, sums[i], int32(s, WARP - 1), false);
+  for (int i = 0; i < schedule->slots; i++) {
+    WeftValue *own = scan_run(s, run, &sums[i]);
+    sums[i] = combine(s, total, sums[i]);
+    total = combine(s, total, own);
   }
-  total = warps > 1 ? exchange_totals(s, warps, total, &carry) : combine(s, carry, total);
-  for (int i = 0; i < SCAN_SLOTS; i++) store_result(s, slots[i], combine(s, carry, sums[i]));
+  total = team > WARP ? exchange_totals(s, team / WARP, total, &carry) : combine(s, carry, total);
+  for (int i = 0; i < schedule->slots; i++) store_result(s, slots[i], combine(s, carry, sums[i]));
   return total;
 }
 
@@ -110,32 +139,58 @@ static WeftValue *sum_earlier_parts(const Scan *s) {
   return states.items->value;
 }
 
-// Returns the number of warps in a team; 0 if a thread is alone.
-static int schedule_scan(Schedule *schedule, Nest *nest, Assumptions *a, bool runs_across) {
+static Lanes *lanes_of_scan(Nest *nest, Assumptions *a) {
+  int limit = is_tiny(nest) ? 1 : nest_widest_vector(nest, VAR_COLUMN);
+  Lanes *lanes = choose_lanes(nest, a, (Wanted){VAR_COLUMN, limit});
+  assume_multiple(a, nest->extent[VAR_COLUMN], lanes->count);
+  return lanes;
+}
+
+// Both launches of a scan in parts must divide it alike, though their vectors may differ.
+static void share_row(Schedule *s, const WeftSize *parts) {
+  const Nest *nest = s->lanes->nest;
+  const Host *host = host_of(nest);
+  const WeftSize *columns = size_over(host, nest->extent[VAR_COLUMN], parts);
+  s->splits = parts;
+  s->share = weft_size_scale(host->sizes, size_per(host, columns, WEFT_KERNEL_ALIGNMENT),
+                             WEFT_KERNEL_ALIGNMENT / s->lanes->count);
+}
+
+// A team fills a cache line, or else just holds a short row in its slots.
+static int choose_team(const Schedule *s, bool has_rows_to_spare) {
+  int64_t vectors = weft_size_typical(s->share);
+  if (s->lanes->nest->job->parts || (!has_rows_to_spare && vectors > LOOP_SLOTS * WARP))
+    return USUAL_THREADS;
+  int64_t needed = WEFT_MAX((vectors + LOOP_SLOTS - 1) / LOOP_SLOTS, WEFT_MIN(vectors, LINE_VECTORS));
+  return WEFT_MIN(power_of_two_above(needed), WARP);
+}
+
+// Returns the threads in a team; 0 if each walks a row element by element.
+static int schedule_scan(Schedule *s, Nest *nest, Assumptions *a, bool runs_across) {
   Host *host = a->host;
-  const WeftSize *columns = nest->extent[VAR_COLUMN], *parts = nest->job->parts;
-  schedule_serial(schedule, nest, a, runs_across);
+  const WeftSize *parts = nest->job->parts;
   bool has_rows_to_spare =
       weft_size_typical(nest->extent[VAR_ROW]) >= WARP * host->target.processors;
-  if (parts) {
-    schedule->splits = parts;
-    schedule->share = size_over(host, columns, parts);
-  }
-  if (!host->target.is_gpu ||
-      (!parts && (size_at_most(host, columns, SHORT_ROW) || (runs_across && has_rows_to_spare))))
+  bool is_brief = has_rows_to_spare || size_at_most(host, nest->extent[VAR_COLUMN], SHORT_ROW);
+  if (!host->target.is_gpu || (!parts && runs_across && is_brief)) {
+    schedule_serial(s, nest, a, runs_across);
     return 0;
-  bool is_short = !parts && (has_rows_to_spare || size_at_most(host, columns, SCAN_SLOTS * WARP));
-  int team = is_short ? WARP : SCAN_THREADS;
-  schedule->lanes = lanes_create(nest, a, VAR_COLUMN, 1, NULL);
-  schedule->team = size_of(host, team);
-  schedule->teams = size_of(host, SCAN_THREADS / team);
-  schedule->max_threads = SCAN_THREADS;
-  return team / WARP;
+  }
+  *s = start_schedule(lanes_of_scan(nest, a));
+  s->is_ragged = false;
+  s->slots = LOOP_SLOTS;
+  split_row(s, size_of(host, 1));
+  if (parts) share_row(s, parts);
+  int team = choose_team(s, has_rows_to_spare);
+  s->team = size_of(host, team);
+  trim_slots(s, s->share);
+  fill_block(s, USUAL_THREADS);
+  return team;
 }
 
 Kernel *emit_scan(Nest *nest, Assumptions *a, bool runs_across, WeftValue *totals, bool fills) {
   Schedule schedule;
-  int warps = schedule_scan(&schedule, nest, a, runs_across);
+  int team = schedule_scan(&schedule, nest, a, runs_across);
   Grid g = grid_create(&schedule, grid_count_groups(&schedule));
   Kernel *k = g.k;
   Scan s = {g,
@@ -148,11 +203,11 @@ Kernel *emit_scan(Nest *nest, Assumptions *a, bool runs_across, WeftValue *total
   Values carry = {NULL, (WeftValue *[]){totals && !fills ? sum_earlier_parts(&s) : identity(&s)},
                   1};
   Scope loop =
-      code_loop(k, g.begin, g.end, code_index(k, warps ? warps * WARP * SCAN_SLOTS : 1), &carry);
+      code_loop(k, g.begin, g.end, code_index(k, team ? team * schedule.slots : 1), &carry);
   s.row->scope = loop.op;
   WeftValue *start = weft_block_argument(k->b.block, 0);
   carry.items[0] =
-      warps ? scan_piece(&s, start, carry.items[0], warps) : scan_one(&s, start, carry.items[0]);
+      team ? scan_piece(&s, start, carry.items[0], team) : scan_one(&s, start, carry.items[0]);
   code_end_loop(k, loop, &carry);
   if (!fills) return k;
   Address total = total_of_part(&s, g.split);

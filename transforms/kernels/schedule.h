@@ -55,6 +55,10 @@ void schedule_serial(Schedule *s, Nest *nest, Assumptions *a, bool runs_across);
 // `*excess` is positive.
 const WeftSize *count_parts(Host *host, const WeftSize *rows, const WeftSize *columns,
                             bool runs_across, const WeftSize **excess);
+// Whether a cluster for each row keeps the device busy.
+bool clusters_fill_device(const Host *host, const WeftSize *rows);
+// Whether a row is likely to fit in registers, beside the sums of its by-products.
+bool by_products_fit(const Host *host, const WeftSize *columns);
 // How many teams should each sum the by-products of some rows.
 const WeftSize *count_by_product_parts(Host *host, const WeftSize *rows, const WeftSize *columns);
 

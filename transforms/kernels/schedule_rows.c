@@ -7,7 +7,7 @@ enum {
   RESIDENT_ELEMENTS = 32, // for each thread
   STASH_BYTES = 64 << 10, // for each block, so that several overlap their loads and stores
   MAX_PORTABLE_CLUSTER = 8,
-  SHORT_ROW = 64,
+  SCALAR_TEAM = 8, // the widest that takes a short row in single elements
 
   // Beside the sums of by-products, a thread has registers for two vectors of eight.
   BY_PRODUCT_LANES = 8,
@@ -54,6 +54,17 @@ static void fit_registers(Schedule *s, int elements) {
   s->slots = WEFT_MIN(elements / s->lanes->count, 2 * LOOP_SLOTS);
 }
 
+// Teams are powers of two, so a row of unknown length leaves up to half of the slots empty. The
+// count of slots decides at which lengths it leaves none.
+static void favor_typical_row(Schedule *s) {
+  const WeftSize *vectors = count_vectors(s);
+  if (weft_size_is_constant(vectors, NULL) || s->slots <= 2) return;
+  int64_t needed = weft_size_typical(vectors);
+  if (needed > s->slots * MAX_THREADS) return;
+  while (needed > s->slots) needed = (needed + 1) / 2;
+  s->slots = WEFT_MAX(needed, s->slots / 2 + 1);
+}
+
 static void widen_team(Schedule *s, const WeftSize *at_least) {
   s->team = weft_size_max(host_of(s->lanes->nest)->sizes, s->team, at_least);
 }
@@ -61,13 +72,13 @@ static void widen_team(Schedule *s, const WeftSize *at_least) {
 // The rest of a row takes a slot for each team's worth of its elements.
 static void make_room_for_rest(Schedule *s) {
   int rest = !s->is_ragged ? 1 : (s->lanes->peeled ? 2 : 1) * s->lanes->count;
-  widen_team(
-      s, size_of(host_of(s->lanes->nest), rest / (weft_size_is_constant(s->team, NULL) ? 2 : 4)));
+  widen_team(s, size_of(host_of(s->lanes->nest), rest / 2));
 }
 
 static bool keep_in_registers(Schedule *s, Assumptions *a) {
   Host *host = a->host;
   fit_registers(s, lanes_streamed_bytes(s->lanes) > 8 ? RESIDENT_ELEMENTS / 2 : RESIDENT_ELEMENTS);
+  favor_typical_row(s);
   // A cluster would have too few of its loads in flight.
   if (s->residence != IN_REGISTERS || !assume_row_fits(s, a, s->slots * MAX_THREADS)) return false;
   split_row(s, size_of(host, 1));
@@ -103,6 +114,12 @@ static bool keep_beside_by_products(Schedule *s, Assumptions *a) {
   fill_block(s, 2 * WARP);
   s->min_blocks = MAX_THREADS / s->max_threads;
   return true;
+}
+
+bool by_products_fit(const Host *host, const WeftSize *columns) {
+  int blocks = WEFT_MIN(host->target.max_cluster, MAX_PORTABLE_CLUSTER);
+  return !host->target.is_gpu ||
+         weft_size_typical(columns) <= BY_PRODUCT_ELEMENTS * MAX_THREADS * blocks;
 }
 
 const WeftSize *count_by_product_parts(Host *host, const WeftSize *rows, const WeftSize *columns) {
@@ -156,6 +173,12 @@ static int choose_stashed(Schedule *s) {
       bytes += s->lanes->count * weft_type_element_bytes((*it)->type);
     }
   return bytes;
+}
+
+bool clusters_fill_device(const Host *host, const WeftSize *rows) {
+  int64_t count;
+  return host->target.max_cluster > 1 && weft_size_is_constant(rows, &count) &&
+         count >= 2 * host->target.processors / host->target.max_cluster;
 }
 
 // With few rows, a cluster for each brings more multiprocessors to bear.
@@ -227,9 +250,13 @@ static bool keep_in_scalars(Schedule *s, Nest *nest, Assumptions *a) {
   *s = start_schedule(lanes_create(nest, a, VAR_COLUMN, 1, NULL));
   s->residence = IN_SCALARS;
   s->slots = 2 * LOOP_SLOTS;
-  if (!assume_row_fits(s, a, SHORT_ROW)) return false;
+  favor_typical_row(s);
+  // Rows that are likely to be whole vectors are better off in those, unless they are very short.
+  bool is_whole = weft_size_typical(count_vectors(s)) % nest_widest_vector(nest, VAR_COLUMN) == 0;
+  int widest_team = is_whole ? SCALAR_TEAM / 2 : SCALAR_TEAM;
+  if (!assume_row_fits(s, a, widest_team * s->slots)) return false;
   split_row(s, size_of(a->host, 1));
-  s->team = size_power_of_two(a->host, size_per(a->host, s->share, s->slots), SHORT_ROW / s->slots);
+  s->team = size_power_of_two(a->host, size_per(a->host, s->share, s->slots), widest_team);
   fill_block(s, USUAL_THREADS);
   return true;
 }

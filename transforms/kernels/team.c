@@ -24,12 +24,15 @@ static void butterfly(Kernel *k, States *states, const WeftSize *count, int stri
     if (size_at_most(k->host, count, distance)) break;
     WeftValue *is_needed = code_less(k, int32(k, distance), code_size(k, count, code_i32(k)));
     Values values = pack(k, states);
+    Scope branch = code_if(k, is_needed, &values);
+    values = pack(k, states);
     WEFT_FOR_EACH (it, values) *it = code_shuffle(k, *it, int32(k, distance * stride), true);
     States others = copy_with(k, states, values);
-    for (size_t i = 0; i < states->count; i++) {
-      State *own = &states->items[i];
-      *own = state_select(k, is_needed, state_combine(k, *own, others.items[i]), *own);
-    }
+    for (size_t i = 0; i < states->count; i++)
+      states->items[i] = state_combine(k, states->items[i], others.items[i]);
+    values = pack(k, states);
+    code_end_if(k, branch, &values);
+    states_unpack(states, values.items);
   }
 }
 

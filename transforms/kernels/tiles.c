@@ -6,7 +6,7 @@
 enum {
   TILE_THREADS = 256,
   MAX_SLOTS = 16,
-  THIN_EDGE = 16,
+  THINNEST_EDGE = 8,
   MAX_GPU_BYTES = 40 << 10,
   MAX_HOST_BYTES = 512 << 10,
   HOST_EDGE = 256, // runs that are long enough for the processor to fetch ahead
@@ -43,8 +43,10 @@ static int64_t array_bytes(const Tile *t, const Expr *load) {
 // The host's tiles are square. A GPU's have the same area, however thin they are.
 static void choose_edges(Tile *t) {
   const Host *host = t->k->host;
-  bool is_thin = size_at_most(host, t->nest->extent[VAR_CROSSWISE], THIN_EDGE);
-  int across = !host->target.is_gpu ? HOST_EDGE : is_thin ? THIN_EDGE : TILE_EDGE;
+  int across = host->target.is_gpu ? TILE_EDGE : HOST_EDGE;
+  while (host->target.is_gpu && across > THINNEST_EDGE &&
+         size_at_most(host, t->nest->extent[VAR_CROSSWISE], across / 2))
+    across /= 2;
   t->edge[VAR_CROSSWISE] = across;
   t->edge[VAR_COLUMN] = host->target.is_gpu ? TILE_EDGE * TILE_EDGE / across : across;
 }
@@ -153,23 +155,36 @@ static Spot spot_of_vector(const Tile *t, Lanes *lanes, WeftValue *along, WeftVa
   return spot;
 }
 
+// Vectors are numbered in strips no wider than a square tile. A warp that stayed on one long line
+// would gather from too few banks.
+static Spot spot_of_number(const Tile *t, Lanes *lanes, WeftValue *number) {
+  Kernel *k = t->k;
+  int width = WEFT_MIN(t->edge[lanes->var], TILE_EDGE);
+  WeftValue *per_line = code_index(k, width / lanes->count);
+  WeftValue *height = code_index(k, t->edge[other_var(lanes->var)]);
+  WeftValue *along = code_scale(k, code_rem(k, number, per_line), lanes->count);
+  WeftValue *line = code_div(k, number, per_line);
+  if (width == t->edge[lanes->var]) return spot_of_vector(t, lanes, along, line);
+  along = code_add(k, along, code_scale(k, code_div(k, line, height), width));
+  return spot_of_vector(t, lanes, along, code_rem(k, line, height));
+}
+
 // Visits the tile in vectors along `var`. A thread does all its loads of a trip before any store.
 static void walk_on_gpu(const Tile *t, Assumptions *a, int var, Step *load, Step *store) {
   Kernel *k = t->k;
   int count = a->trust == TRUST_NOTHING ? 1 : nest_widest_vector(t->nest, var);
-  while (!assume_multiple(a, t->nest->extent[var], count)) count /= 2;
+  while (count > t->edge[var] || !assume_multiple(a, t->nest->extent[var], count)) count /= 2;
   Lanes *lanes = lanes_create(t->nest, a, var, count, NULL);
-  int per_line = t->edge[var] / count, height = t->edge[other_var(var)],
-      lines = TILE_THREADS / per_line;
-  int slots = WEFT_MIN(height / lines, a->trust == TRUST_NOTHING ? MAX_SLOTS / 4 : MAX_SLOTS);
-  WeftValue *thread = code_to_index(k, code_thread_id(k)), *width = code_index(k, per_line);
-  WeftValue *along = code_scale(k, code_rem(k, thread, width), count);
-  Scope loop =
-      code_loop(k, code_index(k, 0), code_index(k, height), code_index(k, slots * lines), NULL);
-  WeftValue *line = code_add(k, weft_block_argument(k->b.block, 0), code_div(k, thread, width));
+  int vectors = TILE_EDGE * TILE_EDGE / count;
+  int slots =
+      WEFT_MIN(vectors / TILE_THREADS, a->trust == TRUST_NOTHING ? MAX_SLOTS / 4 : MAX_SLOTS);
+  WeftValue *thread = code_to_index(k, code_thread_id(k));
+  Scope loop = code_loop(k, code_index(k, 0), code_index(k, vectors),
+                         code_index(k, slots * TILE_THREADS), NULL);
+  WeftValue *first = code_add(k, weft_block_argument(k->b.block, 0), thread);
   Spot spots[MAX_SLOTS];
   for (int i = 0; i < slots; i++) {
-    spots[i] = spot_of_vector(t, lanes, along, code_add(k, line, code_index(k, i * lines)));
+    spots[i] = spot_of_number(t, lanes, code_add(k, first, code_index(k, i * TILE_THREADS)));
     load(t, spots[i]);
   }
   for (int i = 0; i < slots; i++) store(t, spots[i]);
@@ -240,7 +255,7 @@ static void walk_on_host(const Tile *t, Assumptions *a, int var, bool by_squares
 
 Kernel *emit_tiles(Nest *nest, Assumptions *a) {
   Host *host = a->host;
-  Kernel *k = kernel_create(host, nest_is_narrow(nest, a));
+  Kernel *k = kernel_create(host, nest_is_narrow(nest, a, false));
   Tile t = {k, nest, .staged = {host->arena}, .arrays = {host->arena}};
   choose_edges(&t);
   choose_staged_loads(&t, a);
