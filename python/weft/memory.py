@@ -10,6 +10,7 @@ from typing import Any
 
 import sympy
 import torch
+from torch.fx.experimental.symbolic_shapes import statically_known_true
 
 from . import sizes
 from .builder import ELEMENT_TYPES, Builder, Shape, Size, Value, extent, shaped
@@ -76,7 +77,12 @@ def may_be_seed(fake: Any) -> bool:
 
 
 def shape_of(fake: torch.Tensor) -> Shape:
-    return plain_shape(fake.shape)
+    return tuple([size if type(size) is int else _symbolic_size(size) for size in fake.shape])
+
+
+def _symbolic_size(size: torch.SymInt) -> Size:
+    """An axis broadcasts if a guard says that it has size 1, even if its expression does not."""
+    return 1 if size.node.hint == 1 and statically_known_true(size == 1) else plain(size)
 
 
 def strides_of(fake: torch.Tensor) -> Shape:

@@ -14,7 +14,7 @@ from torch.utils import _pytree as pytree
 
 from . import memory, nd, sizes
 from .builder import Shape, Size, names, types
-from .calls import Invocation, Written
+from .calls import Invocation, Written, used_items
 from .memory import Traced
 from .rules import node_rule, require
 from .tensor import Tensor
@@ -134,9 +134,9 @@ def _call_op(bases: _Bases, node: fx.Node, op: Any, arguments: dict[str, Any], w
     """The node's value: the op's returns, or None, and then the new values of `written`."""
     count, fakes = max(len(op._schema.returns), 1), node.meta["val"]
     _, arguments = bases.tr.calls.apply_schema(op, (), arguments)
-    value = bases.call(
-        Invocation(op, (), arguments), tuple(fakes[:count]) if count > 1 else fakes[0]
-    )
+    used = used_items(node)
+    returns = [fakes[i] if used is None or i in used else None for i in range(count)]
+    value = bases.call(Invocation(op, (), arguments), returns if count > 1 else returns[0])
     return [*(value if count > 1 else [value]), *bases.new_values(written, list(fakes[count:]))]
 
 

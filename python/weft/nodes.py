@@ -33,9 +33,19 @@ def outputs_of(module: fx.GraphModule) -> Sequence[Any]:
     return outputs if isinstance(outputs, list | tuple) else [outputs]
 
 
+def source_line(node: fx.Node) -> tuple[str, int] | None:
+    if trace := node.meta.get("stack_trace"):
+        return _innermost_frame(trace)
+    # A model that is made only of PyTorch's own modules has no traces.
+    modules = node.meta.get("nn_module_stack") or node.meta.get("fwd_nn_module_stack")
+    forward = modules and getattr([*modules.values()][-1][1], "forward", None)
+    code = getattr(forward, "__code__", None)
+    return code and (code.co_filename, code.co_firstlineno)
+
+
 @functools.lru_cache(maxsize=4096)
-def source_line(stack_trace: str) -> tuple[str, int]:
-    """The innermost frame, of those outside PyTorch if there are any."""
+def _innermost_frame(stack_trace: str) -> tuple[str, int]:
+    """Of those outside PyTorch, if there are any."""
     frames = re.findall(r'^\s*File "(.*)", line (\d+)', stack_trace, re.MULTILINE)
     own = [frame for frame in frames if not frame[0].startswith(torch.__path__[0] + "/")]
     file, line = (own or frames or [("<graph>", 1)])[-1]

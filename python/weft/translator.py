@@ -169,8 +169,8 @@ class Translator:
 
     def _run(self, module: fx.GraphModule, env: dict[fx.Node, Any]) -> list[Any]:
         for node in module.graph.nodes:
-            if trace := node.meta.get("stack_trace"):
-                self.builder.set_location(*nodes.source_line(trace))
+            if location := nodes.source_line(node):
+                self.builder.set_location(*location)
             if node.op == "call_function":
                 env[node] = self._node(node, env)
             elif node.op == "get_attr":

@@ -6,7 +6,7 @@ import torch
 
 def pytest_addoption(parser):
     parser.addoption("--device", default="cpu", choices=["cpu", "cuda"])
-    parser.addoption("--programs", default="0:40", help="the seeds of generated programs")
+    parser.addoption("--programs", default="0:80", help="the seeds of generated programs")
     parser.addoption("--samples", type=int, default=2, help="OpInfo calls an overload and dtype")
 
 

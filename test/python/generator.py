@@ -83,6 +83,11 @@ def _races(template, a, b):
     return shared and template in ("{a}.add_({b})", "{a}.copy_({b})")
 
 
+def _choose(rng, variables, count):
+    """Favours late variables, so that views of views and of temporaries are common."""
+    return rng.choices(list(variables), [i * i + 1 for i in range(len(variables))], k=count)
+
+
 def generate(seed, device):
     """The source of a function, the function, and its arguments."""
     rng, scope = random.Random(seed), _scope(device)
@@ -96,7 +101,7 @@ def generate(seed, device):
     lines, length = [f"def program({', '.join(variables)}):"], rng.randint(4, 14)
     while len(lines) <= length:
         group = rng.choice([VIEWS, VALUES, STATEMENTS])
-        template, (a, b) = rng.choice(group), rng.choices(list(variables), k=2)
+        template, (a, b) = rng.choice(group), _choose(rng, variables, 2)
         statement = template.format(a=a, b=b, i=rng.randint(0, 1), j=rng.randint(1, 3))
         if group is not STATEMENTS:
             statement = f"x{len(variables)} = {statement}"
@@ -104,7 +109,7 @@ def generate(seed, device):
             statement, variables, scope
         ):
             lines.append(f"    {statement}")
-    lines.append(f"    return {', '.join(rng.sample(list(variables), 3))}")
+    lines.append(f"    return {', '.join(_choose(rng, variables, 4))}")
     source = "\n".join(lines)
     exec(source, scope)
     return source, scope["program"], args

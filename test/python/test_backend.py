@@ -32,6 +32,14 @@ def test_report_has_kernels_calls_and_source_lines(randn):
     assert "aten::sort" in str(report)
 
 
+def test_pytorchs_own_modules_are_located(randn):
+    compiled = Compiled(torch.nn.Sequential(torch.nn.GELU()))
+    compiled(randn(4, requires_grad=True)).sum().backward()
+    assert ["activation.py" in report.steps[0].location for report in compiled.reports] == [
+        True
+    ] * 2
+
+
 def test_dump_has_stages_that_the_tools_accept(randn, tmp_path):
     check(rms_norm, randn(4, 32), randn(32), dump=tmp_path)
     stages = sorted((tmp_path / "graph0").glob("*.mlir"))

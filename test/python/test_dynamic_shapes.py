@@ -47,6 +47,13 @@ def test_one_compile_serves_all_sizes(randn, name):
     assert len(compiled.reports) == 1
 
 
+def test_size_that_only_a_guard_makes_one(randn):
+    def fn(x):
+        return x.diagonal()[2:] + x[0, :3]
+
+    assert_same(Compiled(fn, dynamic=True), fn, (randn(3, 5),))
+
+
 def test_strided_inputs(randn):
     def fn(x, y):
         return (x * y).sum(0), x + y

@@ -39,8 +39,10 @@ def _attend(q: Tensor, k: Tensor, v: Tensor, mask: Any, causal: bool, scale: Any
     if causal:
         query, key = (nd.iota(q.builder, scores.shape, axis) for axis in (3, 4))
         scores = where(key <= query, scores, -math.inf)
-    weights = safe_softmax(scores, [4]).reshape((*outer, keys, 1))
-    return _contract(weights, v, 4).reshape((batch, heads, queries, v.shape[5]))
+    # With a softmax for each channel, it and the product that follows are one kernel.
+    scores = scores.reshape((*outer, 1, keys)).expand((*outer, v.shape[5], keys))
+    result = _contract(safe_softmax(scores, [5]), nd.permute(v, [0, 1, 2, 3, 5, 4]), 5)
+    return result.reshape((batch, heads, queries, v.shape[5]))
 
 
 @node_rule(
