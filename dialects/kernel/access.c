@@ -1,6 +1,6 @@
 // Which elements a kernel.fused reads and writes. Lowering keeps the promises made here: outputs
-// that an input reaches by ops that keep positions are computed by the same thread, which loads all that
-// it needs of a position, and finishes the reductions over it, before it stores there.
+// that an input reaches by ops that keep positions are computed by the same thread, which loads all
+// that it needs of a position, and finishes the reductions over it, before it stores there.
 #include <weft/dialect/kernel.h>
 #include <weft/dialect/nd.h>
 

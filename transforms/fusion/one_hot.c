@@ -15,7 +15,8 @@ static const WeftAttr *splat_of(const WeftValue *tensor) {
 // The axis of a broadcast's input that becomes `axis`; -1 if the result is the same along that.
 static ptrdiff_t source_axis(const WeftOp *broadcast, size_t axis) {
   ptrdiff_t source = weft_ints_find(weft_op_ints(broadcast, WEFT_BROADCAST_DIMS), axis);
-  return source < 0 || weft_type_size(weft_op_operand_type(broadcast, 0), source) == 1 ? -1 : source;
+  return source < 0 || weft_type_size(weft_op_operand_type(broadcast, 0), source) == 1 ? -1
+                                                                                       : source;
 }
 
 static bool is_same_along(const WeftValue *tensor, size_t axis) {

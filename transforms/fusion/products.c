@@ -72,8 +72,8 @@ static WeftValue *build_sum(Fusion *f, WeftBuilder *b, WeftOp *product, Columns 
   weft_op_share_edges(product, weft_value_op(sum));
   WEFT_FOR_EACH (bias, weft_op_operand_group(product, WEFT_MATMUL_BIAS)) {
     WeftValue *row = widen(b, take_columns(f, b, bias->value, window));
-    sum = weft_arith_addf(
-        b, sum, weft_nd_broadcast(b, row, WEFT_INTS(1), (WeftMixedList){shape.items, 2}));
+    sum = weft_arith_addf(b, sum,
+                          weft_nd_broadcast(b, row, WEFT_INTS(1), (WeftMixedList){shape.items, 2}));
   }
   const WeftType *element = weft_op_result_type(product, 0)->element;
   return sum->type->element == element ? sum : weft_arith_truncf(b, sum, element);
@@ -88,7 +88,8 @@ static bool slices_columns(const WeftOp *op, Columns *window) {
     if (weft_op_ints(op, WEFT_SLICE_STEPS).items[axis] != 1 ||
         (axis < last && weft_type_size(result, axis) != weft_type_size(input, axis)))
       return false;
-  *window = (Columns){weft_op_ints(op, WEFT_SLICE_STARTS).items[last], weft_type_size(result, last)};
+  *window =
+      (Columns){weft_op_ints(op, WEFT_SLICE_STARTS).items[last], weft_type_size(result, last)};
   return true;
 }
 
@@ -115,7 +116,8 @@ static void expand_product(Fusion *f, WeftOp *product) {
   WeftBuilder b = weft_builder_before(product);
   WeftValue *result = weft_op_result(product, 0);
   Columns window = {0, weft_type_size(weft_op_operand_type(product, 1), 1)};
-  WeftValue *whole = build_sum(f, &b, product, window), *divided = find_divided(result, window.count);
+  WeftValue *whole = build_sum(f, &b, product, window),
+            *divided = find_divided(result, window.count);
   if (divided)
     WEFT_FOR_USES (use, divided) {
       slices_columns(use->user, &window);

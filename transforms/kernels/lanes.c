@@ -166,7 +166,8 @@ int lanes_streamed_bytes(Lanes *lanes) {
   return bytes;
 }
 
-// Wide additions cost next to nothing, so only divisions or very many make a variant worth its check.
+// Wide additions cost next to nothing, so only divisions or very many make a variant worth its
+// check.
 bool nest_is_narrow(const Nest *nest, Assumptions *assumptions, bool has_scalars) {
   const Host *host = host_of(nest);
   bool divides = false, is_certain = true, is_likely = true;
@@ -176,7 +177,8 @@ bool nest_is_narrow(const Nest *nest, Assumptions *assumptions, bool has_scalars
     is_likely &= !weft_size_proves_le(host->sizes, size_of(host, MAX_NARROW), *bound);
   }
   if (!host->target.is_gpu) return is_certain && divides;
-  if (is_certain || !(divides || has_scalars) || !is_likely || assumptions->trust != TRUST_SIZES) return is_certain;
+  if (is_certain || !(divides || has_scalars) || !is_likely || assumptions->trust != TRUST_SIZES)
+    return is_certain;
   WEFT_FOR_EACH (bound, nest->bounds)
     assume_at_most(assumptions, *bound, size_of(host, MAX_NARROW));
   assumptions->relies_on_sizes = true;

@@ -24,7 +24,7 @@ typedef struct {
   const Frame *frame;
   WeftMap families, levels, heights;
   WeftMap backdrops; // tensors made of nothing but constants, positions and broadcasts
-  WeftMap readers; // for each input, 1 + the index of the last map that reads it
+  WeftMap readers;   // for each input, 1 + the index of the last map that reads it
 } Finder;
 
 static Family *family_of(Finder *f, WeftValue *tensor) {
@@ -57,9 +57,10 @@ static void join_family(Finder *f, WeftOp *op, Level level) {
     }
   } else {
     is_backdrop &= weft_op_has_trait(op, WEFT_CONSTANT) || weft_op_is(op, &weft_nd_iota_op) ||
- weft_op_is(op, &weft_nd_broadcast_op);
+                   weft_op_is(op, &weft_nd_broadcast_op);
   }
-  if (is_backdrop) WEFT_FOR_EACH (result, weft_op_results(op)) weft_map_add(&f->backdrops, result);
+  if (is_backdrop)
+    WEFT_FOR_EACH (result, weft_op_results(op)) weft_map_add(&f->backdrops, result);
 }
 
 static Level level_of(const Finder *f, const WeftValue *value) {

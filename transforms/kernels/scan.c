@@ -161,7 +161,8 @@ static int choose_team(const Schedule *s, bool has_rows_to_spare) {
   int64_t vectors = weft_size_typical(s->share);
   if (s->lanes->nest->job->parts || (!has_rows_to_spare && vectors > LOOP_SLOTS * WARP))
     return USUAL_THREADS;
-  int64_t needed = WEFT_MAX((vectors + LOOP_SLOTS - 1) / LOOP_SLOTS, WEFT_MIN(vectors, LINE_VECTORS));
+  int64_t needed =
+      WEFT_MAX((vectors + LOOP_SLOTS - 1) / LOOP_SLOTS, WEFT_MIN(vectors, LINE_VECTORS));
   return WEFT_MIN(power_of_two_above(needed), WARP);
 }
 

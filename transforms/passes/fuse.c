@@ -11,7 +11,14 @@ enum { KERNELS };
 
 static void fuse_block(WeftPass *pass, const Options *options, WeftSizes *sizes, WeftBlock *block) {
   WeftArena *arena = weft_scratch_begin(pass->ctx);
-  Fusion f = {pass->ctx, arena, sizes, block, options->thin_products, .factors = {arena}, .by_op = {arena}, .last_reader = {arena}};
+  Fusion f = {pass->ctx,
+              arena,
+              sizes,
+              block,
+              options->thin_products,
+              .factors = {arena},
+              .by_op = {arena},
+              .last_reader = {arena}};
   fusion_prepare(&f);
   fusion_find_items(&f);
   fusion_choose_roots(&f);
