@@ -25,20 +25,20 @@ class Case:
     workload: str
     columns: int
     dtype: str = "bf16"
-    dynamic: str = ""  # "rows", or "both" for the columns too
+    dynamic: str = ""  # "rows"; "both" for the columns too; "hinted" for both, with typical sizes
 
     @property
     def name(self) -> str:
         return "_".join(filter(None, [self.workload, str(self.columns), self.dtype, self.dynamic]))
 
     def program(self, elements: int) -> Program:
-        p, rows = Program(), max(elements // self.columns, 1)
+        p, rows = Program(hints=self.dynamic == "hinted"), max(elements // self.columns, 1)
         if self.columns % 2 == 0 and rows > 64:
             rows -= rows % 8
         WORKLOADS[self.workload](
             p,
             p.dynamic(rows) if self.dynamic else rows,
-            p.dynamic(self.columns) if self.dynamic == "both" else self.columns,
+            p.dynamic(self.columns) if self.dynamic in ("both", "hinted") else self.columns,
             self.dtype,
         )
         return p
@@ -63,6 +63,7 @@ CASES = [
     *cases("softmax", 17, 77, 197, 1021, 8192, 32000, 50257, 128256, 262144),
     *cases("softmax", 197, 50257, 262144, dtype="f32"),
     *cases("softmax", 17, 64, 197, 2000, 50257, dynamic="both"),
+    *cases("softmax", 17, 48, 77, 197, 768, dynamic="hinted"),
     *cases("cross_entropy", 50257, 128256),
     *cases("cross_entropy_backward", 50257, 128256),
     *cases("rope", 4096),
@@ -71,6 +72,7 @@ CASES = [
     *cases("misaligned_add", 4096),
     *cases("embedding", 768),
     *cases("embedding_backward", 768, dtype="f32"),
+    *cases("index_add", 768),
     *cases("batch_norm", 49, 3136),
     *cases("channels_last_batch_norm", 256),
     *cases("column_softmax", 4096),

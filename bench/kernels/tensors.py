@@ -177,9 +177,13 @@ class Tensor:
 
 
 class Program:
-    """One function. `traffic` counts the bytes of its inputs and outputs."""
+    """One function. `traffic` counts the bytes of its inputs and outputs.
 
-    def __init__(self) -> None:
+    With `hints`, it tells the compiler what its dynamic sizes will be, as torch.compile does.
+    """
+
+    def __init__(self, hints: bool = False) -> None:
+        self.hints = hints
         self.arguments: list[str] = []
         self.reads: list[str] = []
         self.lines: list[str] = []
@@ -250,7 +254,12 @@ class Program:
         if values:
             source += f" range {list(values)}"
         memref = shaped("memref", shape, dtype, layout)
-        self.arguments.append(f'{name}: {memref} {{weft.input = "{source}"}}')
+        attributes = f'weft.input = "{source}"'
+        if self.hints and shape:
+            attributes += (
+                f", weft.size_hint = array<i64: {', '.join(str(known(s)) for s in shape)}>"
+            )
+        self.arguments.append(f"{name}: {memref} {{{attributes}}}")
         for axis, size in enumerate(shape):
             if isinstance(size, Dynamic) and size not in self.sizes:
                 self.sizes.add(size)

@@ -158,12 +158,15 @@ def misaligned_add(p: Program, rows: Size, columns: Size, dtype: str) -> None:
     p.output(p.input([rows, columns], dtype, offset=1) + p.input([rows, columns], dtype))
 
 
+def reversed_rows(p: Program, rows: Size) -> Tensor:
+    return p.iota(0, [rows], "i64").slice(0, known(rows) - 1, rows, -1)
+
+
 @workload
 def embedding(p: Program, rows: Size, columns: Size, dtype: str) -> None:
     """Picks every row, so that all of the table counts."""
     table = p.input([rows, columns], dtype)
-    ids = table.spread(p.iota(0, [rows], "i64").slice(0, known(rows) - 1, rows, -1), 1)
-    p.output(table.gather(0, ids))
+    p.output(table.gather(0, table.spread(reversed_rows(p, rows), 1)))
 
 
 @workload
@@ -171,6 +174,13 @@ def embedding_backward(p: Program, rows: Size, columns: Size, dtype: str) -> Non
     table, grad = (p.input([rows, columns], dtype) for _ in range(2))
     ids = grad.spread(p.input([rows], "i64", values=(0, known(rows))), 1)
     p.write(table.scatter("add", 0, ids, grad), table)
+
+
+@workload
+def index_add(p: Program, rows: Size, columns: Size, dtype: str) -> None:
+    """Adds to every row once, so that the order of the additions cannot show."""
+    table, source = (p.input([rows, columns], dtype) for _ in range(2))
+    p.write(table.scatter("add", 0, source.spread(reversed_rows(p, rows), 1), source), table)
 
 
 def batch_normalize(p: Program, x: Tensor, dtype: str, *axes: int) -> None:

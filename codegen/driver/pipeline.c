@@ -94,6 +94,8 @@ static WeftStatus parse_pass_options(Driver *d, const char *text) {
 static WeftStatus gather_pass_options(Driver *d) {
   add_pass_options(d, weft_string("lower-kernels"),
                    weft_string(weft_arena_printf(d->arena, "target=%s", d->target->name)));
+  if (d->target->compute_capability)
+    add_pass_options(d, weft_string("fuse"), weft_string("thin-products"));
   if (d->options->spmd) add_pass_options(d, weft_string("schedule-overlap"), weft_string("spmd"));
   return d->options->pass_options ? parse_pass_options(d, d->options->pass_options) : WEFT_OK;
 }

@@ -163,17 +163,36 @@ static WeftStatus lower_send(const Site *site) {
 
 // Atomics. LLVM's are relaxed at the scope of the whole system, which is slower than is needed.
 
-static WeftStatus lower_atomic_add(const Site *site) {
-  const WeftType *type = weft_op_operand_type(site->op, 1);
-  const char *kind = type->width == 32 ? "u32" : "u64";
-  if (weft_type_is_float(type)) {
-    if (type->format == WEFT_FLOAT_BF16) WEFT_TRY(require_sm(site, 90));
-    kind = weft_arena_printf(site->b->arena, "%s%s", type->width == 16 ? "noftz." : "",
-                             weft_float_info(type->format)->name);
+static void build_atomic_add_of_lanes(const Site *site, const char *rounding, const char *type) {
+  const Build *b = site->b;
+  LLVMValueRef vector = site->args.items[1];
+  unsigned lanes = lane_count(LLVMTypeOf(vector));
+  LLVMValueRef *args = WEFT_NEW_ARRAY(b->arena, LLVMValueRef, 1 + lanes);
+  WeftBuffer text = {b->arena};
+  args[0] = site->args.items[0];
+  weft_buffer_printf(&text, "red.relaxed.gpu.global.add.%sv%u.%s [$0], {", rounding, lanes, type);
+  for (unsigned i = 1; i <= lanes; i++) {
+    args[i] = build_lane(b, vector, i - 1);
+    weft_buffer_printf(&text, "$%u%s", i, i < lanes ? ", " : "};");
   }
-  const char *text =
-      weft_arena_printf(site->b->arena, "red.relaxed.gpu.global.add.%s [$0], $1;", kind);
-  build_ptx(site->b, text, NULL, site->args);
+  build_ptx(b, weft_buffer_string(&text).data, NULL, (Values){args, 1 + lanes});
+}
+
+static WeftStatus lower_atomic_add(const Site *site) {
+  const WeftType *type = weft_type_element(weft_op_operand_type(site->op, 1));
+  bool is_float = weft_type_is_float(type), has_lanes = type != weft_op_operand_type(site->op, 1);
+  const char *rounding = type->width == 16 ? "noftz." : "";
+  const char *name = is_float            ? weft_float_info(type->format)->name
+                     : type->width == 32 ? "u32"
+                                         : "u64";
+  if (has_lanes || (is_float && type->format == WEFT_FLOAT_BF16)) WEFT_TRY(require_sm(site, 90));
+  if (has_lanes) {
+    build_atomic_add_of_lanes(site, rounding, name);
+  } else {
+    const char *text = weft_arena_printf(
+        site->b->arena, "red.relaxed.gpu.global.add.%s%s [$0], $1;", rounding, name);
+    build_ptx(site->b, text, NULL, site->args);
+  }
   return WEFT_OK;
 }
 

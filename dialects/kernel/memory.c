@@ -83,14 +83,20 @@ const WeftOpDef weft_kernel_advance_op = {
 };
 
 static bool is_addable(const WeftType *type) {
-  return weft_type_is_float(type) || weft_type_satisfies(type, &kernel_offset);
+  const WeftType *element = weft_type_element(type);
+  if (element == type) return weft_type_is_float(type) || weft_type_satisfies(type, &kernel_offset);
+  if (type->kind != WEFT_TYPE_VECTOR || weft_type_rank(type) != 1 || !weft_type_is_float(element))
+    return false;
+  return (element->width == 16 || element->width == 32) &&
+         weft_type_size(type, 0) == 8 * WEFT_KERNEL_ALIGNMENT / element->width;
 }
 
-static const WeftTypeConstraint addable = {"a float, i32 or i64", is_addable};
+static const WeftTypeConstraint addable = {"a float, i32, i64, or 16 bytes of short floats",
+                                           is_addable};
 
 const WeftOpDef weft_kernel_atomic_add_op = {
     .name = "kernel.atomic_add",
-    .doc = "Adds to the number at an address, as one step.",
+    .doc = "Adds to the number at an address as one step, or so to each of an aligned vector.",
     .operands = {{"pointer", &kernel_global_ptr, .effects = WEFT_READ | WEFT_WRITE},
                  {"value", &addable}},
     .format = "$value `to` $pointer attr-dict `:` type($value)",

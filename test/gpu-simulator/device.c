@@ -103,11 +103,11 @@ static WeftStatus access(const Step *s) {
   return WEFT_OK;
 }
 
-static WeftStatus atomic(const Step *s) {
-  const WeftType *type = weft_op_operand_type(s->op, 1);
+static WeftStatus atomic_lane(const Step *s, const WeftType *type, size_t lane) {
   size_t size = weft_type_element_bytes(type);
-  WeftBits operands[] = {0, operand(s, 1, 0)}, stored = 0;
-  WEFT_TRY(touch_global(s, operand(s, 0, 0), operands, size, false));
+  uint64_t address = operand(s, 0, 0) + lane * size;
+  WeftBits operands[] = {0, operand(s, 1, lane)}, stored = 0;
+  WEFT_TRY(touch_global(s, address, operands, size, false));
   if (s->op->num_results) {
     *result(s) = operands[0];
     stored = operands[0] == operands[1] ? operand(s, 2, 0) : operands[0];
@@ -116,7 +116,14 @@ static WeftStatus atomic(const Step *s) {
         weft_scalar_op(weft_type_is_float(type) ? WEFT_ARITH_ADDF : WEFT_ARITH_ADDI, type);
     weft_scalar_evaluate(&add, operands, &stored);
   }
-  return touch_global(s, operand(s, 0, 0), &stored, size, true);
+  return touch_global(s, address, &stored, size, true);
+}
+
+static WeftStatus atomic(const Step *s) {
+  const WeftType *type = weft_type_element(weft_op_operand_type(s->op, 1));
+  WEFT_TRY(check_alignment(s, operand(s, 0, 0), s->lanes[1] * weft_type_element_bytes(type)));
+  for (size_t lane = 0; lane < s->lanes[1]; lane++) WEFT_TRY(atomic_lane(s, type, lane));
+  return WEFT_OK;
 }
 
 static WeftStatus copy_async(const Step *s) {

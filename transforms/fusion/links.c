@@ -16,6 +16,7 @@ typedef struct {
   WeftMap visited; // the Access of each item
   WeftMap tensors;
   Items fellow_readers;
+  bool is_product; // then even a small input is read over and over, and so is worth sharing
 } Walk;
 
 static void add_link(Item *to, Link link) {
@@ -46,7 +47,8 @@ static void read_operand(Walk *walk, WeftValue *value, Access access) {
   add_link(walk->root, (Link){fusion_producer(f, value), .access = access, .carries_data = true});
   if (!weft_type_is_tensor(value->type) || !weft_map_add(&walk->tensors, value)) return;
   int64_t elements = weft_size_typical(walk->root->group->elements);
-  if (access.kind == ACCESS_BROADCAST || fusion_typical_elements(f, value) < elements) return;
+  bool is_minor = access.kind == ACCESS_BROADCAST || fusion_typical_elements(f, value) < elements;
+  if (is_minor && !walk->is_product) return;
   Item **reader = (Item **)weft_map_slot(&f->last_reader, value);
   if (*reader) WEFT_PUSH(&walk->fellow_readers, *reader);
   *reader = walk->root;
@@ -71,6 +73,7 @@ static void visit(Walk *walk, const Item *item, Access access) {
   if (!is_news(walk, item, &access)) return;
   if (!item->stays && (item == walk->root || !item->is_root))
     link_edges(walk->f, walk->root, item->op);
+  walk->is_product |= weft_map_has(&walk->f->factors, item->op);
   access = access_through(walk->f, item, access);
   for (size_t i = 0; i < item->op->num_operands; i++) {
     const WeftUse *use = item->op->operands + i;

@@ -7,7 +7,9 @@
 enum {
   MAX_ROWS = 16,
   MIN_DEPTH = 64,
-  MAX_WORK = 1 << 24, // multiply-adds; past that, several rows are worth the tensor cores
+  // In multiply-adds, what a library's kernel takes at the least, and what one more launch does.
+  LIBRARY_WORK = 9 << 20,
+  LAUNCH_WORK = 5 << 20,
 };
 
 // The right operand must be transposed, so that both factors are read along the sum.
@@ -21,10 +23,16 @@ static bool is_thin_product(const WeftOp *op) {
     return false;
   int64_t rows = weft_type_size(lhs->type, 0), depth = weft_type_size(lhs->type, 1),
           columns = weft_type_size(rhs->type, 1);
-  if (rows < 1 || rows > MAX_ROWS || depth < MIN_DEPTH || columns < 1 ||
-      weft_type_size(rhs->type, 0) != depth)
-    return false;
-  return rows == 1 || columns <= MAX_WORK / rows / depth;
+  return rows >= 1 && rows <= MAX_ROWS && depth >= MIN_DEPTH && columns >= 1 &&
+         weft_type_size(rhs->type, 0) == depth;
+}
+
+// One row cannot use the tensor cores in any case.
+static bool is_worth_expanding(const WeftOp *product, bool spares_launch) {
+  const WeftType *lhs = weft_op_operand_type(product, 0);
+  int64_t rows = weft_type_size(lhs, 0), work = LIBRARY_WORK + spares_launch * LAUNCH_WORK;
+  return rows == 1 || weft_type_size(weft_op_operand_type(product, 1), 1) <=
+                          work / rows / weft_type_size(lhs, 1);
 }
 
 static WeftMixedList constants(const Fusion *f, WeftInts numbers) {
@@ -93,19 +101,20 @@ static bool slices_columns(const WeftOp *op, Columns *window) {
   return true;
 }
 
-// The product, or its reshape, if that is only cut into pieces that take no more work; else NULL.
+// The product, or its reshape, if that is only cut into a few equal pieces; else NULL.
 static WeftValue *find_divided(WeftValue *product, int64_t columns) {
   WeftValue *whole = product;
   WEFT_FOR_USES (use, product)
     if (weft_value_has_one_use(product) && weft_op_is(use->user, &weft_nd_reshape_op))
       whole = weft_op_result(use->user, 0);
-  size_t rank = weft_type_rank(whole->type), pieces = 0;
+  size_t rank = weft_type_rank(whole->type);
   if (!rank || weft_type_size(whole->type, rank - 1) != columns) return NULL;
+  int64_t pieces = 0;
+  WEFT_FOR_USES (use, whole)
+    if (++pieces > MAX_SELECTED_PIECES) return NULL;
   WEFT_FOR_USES (use, whole) {
     Columns window;
-    if (!slices_columns(use->user, &window) || (columns -= window.count) < 0 ||
-        ++pieces > MAX_SELECTED_PIECES)
-      return NULL;
+    if (!slices_columns(use->user, &window) || window.count != columns / pieces) return NULL;
   }
   return whole;
 }
@@ -116,8 +125,9 @@ static void expand_product(Fusion *f, WeftOp *product) {
   WeftBuilder b = weft_builder_before(product);
   WeftValue *result = weft_op_result(product, 0);
   Columns window = {0, weft_type_size(weft_op_operand_type(product, 1), 1)};
-  WeftValue *whole = build_sum(f, &b, product, window),
-            *divided = find_divided(result, window.count);
+  WeftValue *divided = find_divided(result, window.count);
+  if (!is_worth_expanding(product, divided != NULL)) return;
+  WeftValue *whole = build_sum(f, &b, product, window);
   if (divided)
     WEFT_FOR_USES (use, divided) {
       slices_columns(use->user, &window);

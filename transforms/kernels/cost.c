@@ -1,5 +1,8 @@
 #include "cost.h"
 
+#include "atomics.h"
+#include "monoid.h"
+
 enum {
   TINY_ELEMENTS = 1 << 15,
   MIN_PEELED_VECTORS = 16,
@@ -31,9 +34,21 @@ static bool is_worth_peeling(const Nest *nest, int count) {
          !size_at_most(host_of(nest), nest->extent[VAR_COLUMN], shortest);
 }
 
+// Atomics gain from whole vectors, but several single ones in a thread would only spread out a
+// warp.
+static bool must_store_singly(Nest *nest, Trust trust, Wanted wanted) {
+  if (!has_atomics(nest)) return false;
+  const Store *store = nest->stores.items;
+  const WeftType *element = store->memref->type->element;
+  return !atomics_take_vectors(host_of(nest)->target, scatter_reduction(store->kind), element) ||
+         wanted.limit * weft_type_element_bytes(element) < WEFT_KERNEL_ALIGNMENT ||
+         !suits(nest, trust, wanted, wanted.limit, NULL);
+}
+
 Lanes *choose_lanes(Nest *nest, Assumptions *a, Wanted wanted) {
   const Host *host = host_of(nest);
-  int limit = a->trust == TRUST_NOTHING || has_atomics(nest) ? 1 : wanted.limit;
+  int limit =
+      a->trust == TRUST_NOTHING || must_store_singly(nest, a->trust, wanted) ? 1 : wanted.limit;
   while (limit > 1 && size_at_most(host, nest->extent[wanted.var], limit / 2)) limit /= 2;
   const Expr *offset = nest_main_stream(nest, wanted.var).offset;
   for (int count = limit; count > 1; count /= 2) {

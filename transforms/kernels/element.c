@@ -259,6 +259,16 @@ static const Expr *number_at(Elements *e, const Expr *position, const WeftType *
   return expr_intern(e->graph, (Expr){EXPR_NUMBER, .type = type, EXPR_ARGS(position)});
 }
 
+// What brings a part's sum from its own maximum to that of the whole row.
+static const Expr *rescaling(Elements *e, const Progress *sum) {
+  const Expr *maximum = element_reduction(e, sum->maximum);
+  const Expr *difference =
+      expr_intern(e->graph, (Expr){EXPR_APPLY, .type = maximum->type, .op = sum->difference,
+                                   EXPR_ARGS(maximum->args[0], maximum)});
+  return expr_intern(
+      e->graph, (Expr){EXPR_APPLY, .type = maximum->type, .op = sum->power, EXPR_ARGS(difference)});
+}
+
 const Expr *element_reduction(Elements *e, const WeftOp *reduce) {
   Graph *graph = e->graph;
   const Progress *progress = weft_map_get(&e->nest->job->body->progress, reduce);
@@ -269,6 +279,8 @@ const Expr *element_reduction(Elements *e, const WeftOp *reduce) {
     const Expr *offset = position_add(graph, e->row, e->rows, e->column);
     for (size_t i = 0; i < count; i++)
       state[i] = expr_load(graph, progress->partial[i], offset, NULL);
+    if (progress->maximum)
+      state[0] = combine(e, WEFT_REDUCE_PROD, state[0], rescaling(e, progress));
   } else {
     Point point = element_full_point(e, weft_op_operand(reduce, 0));
     state[0] = element_term(e, reduce, point, NULL);

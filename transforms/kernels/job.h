@@ -12,6 +12,8 @@ typedef WEFT_ARRAY(const WeftOp *) Ops;
 typedef struct {
   WeftValue *partial[2]; // [part, row] arrays of its state: values, and positions for argmax
   WeftValue *finished;   // its result, row-major
+  // Of sum(exp(x - max(x))), if each part has subtracted just its own maximum: those three ops.
+  const WeftOp *power, *difference, *maximum;
 } Progress;
 
 typedef struct {

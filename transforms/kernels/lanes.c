@@ -142,9 +142,21 @@ Stream nest_main_stream(const Nest *nest, int var) {
   return best;
 }
 
+// Whether the position stays the same for a whole vector at a time, as that of a row's label does.
+static bool moves_slowly(const Expr *position, int var) {
+  if (!expr_varies_with(position, var)) return true;
+  if (position->kind == EXPR_DIV && weft_size_typical(position->size) >= WEFT_KERNEL_ALIGNMENT)
+    return true;
+  if (position->kind == EXPR_VAR || position->kind == EXPR_LOOKUP) return false;
+  for (size_t i = 0; i < position->count; i++)
+    if (!moves_slowly(position->args[i], var)) return false;
+  return true;
+}
+
 int nest_widest_vector(const Nest *nest, int var) {
   int narrowest = sizeof(float), widest = 1;
   WEFT_FOR_EACH (it, find_streams(nest, var)) {
+    if (moves_slowly(it->offset, var)) continue;
     narrowest = WEFT_MIN(narrowest, element_bytes(it->memref));
     widest = WEFT_MAX(widest, element_bytes(it->memref));
   }

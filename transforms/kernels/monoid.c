@@ -80,8 +80,8 @@ static State combine_with_positions(Kernel *k, State a, State b) {
 
 // exp(x - maximum), which is 0 rather than NaN while nothing but -inf has been seen.
 static WeftValue *rescale(Kernel *k, WeftValue *x, WeftValue *maximum) {
-  const WeftType *type = maximum->type;
-  WeftValue *lowest = code_constant(k, reduction_identity(WEFT_REDUCE_MAX, type));
+  const WeftType *type = weft_type_element(maximum->type);
+  WeftValue *lowest = state_identity(k, WEFT_REDUCE_MAX, type, NULL, code_lanes(maximum)).value;
   WeftValue *is_lowest = weft_arith_cmpf(&k->b, WEFT_CMPF_OEQ, maximum, lowest);
   WeftValue *shift = code_select(k, is_lowest, code_constant(k, weft_attr_float(type, 0)), maximum);
   WeftValue *power = weft_math_exp(&k->b, code_binary(k, WEFT_ARITH_SUBF, x, shift));
@@ -132,8 +132,8 @@ State state_fold_lanes(Kernel *k, State state) {
 
 static WeftValue *fold_into(Kernel *k, int kind, WeftValue *total, WeftValue *lanes,
                             WeftValue *mask) {
-  WeftValue *folded = state_fold_lanes(k, (State){kind, lanes}).value;
-  return code_select(k, mask, combine_values(k, kind, total, folded), total);
+  if (code_lanes(total) == 1) lanes = state_fold_lanes(k, (State){kind, lanes}).value;
+  return code_select(k, mask, combine_values(k, kind, total, lanes), total);
 }
 
 State state_add_to_softmax(Kernel *k, State state, Values numbers, Values masks) {

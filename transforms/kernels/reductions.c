@@ -1,6 +1,7 @@
 // Dividing the reductions of a kernel.fused among launches.
 #include "jobs.h"
 #include "monoid.h"
+#include "phases.h"
 
 static Kernel *emit_reduction(const void *subject, Assumptions *a, Residence residence) {
   const Sweepable *it = subject;
@@ -68,6 +69,24 @@ static Outputs select_outputs(const Job *job, bool per_row) {
   return outputs;
 }
 
+// Tells the next launch which of this nest's partial sums are those of a softmax.
+static void note_softmaxes(const Nest *nest) {
+  const Reduction *reductions = nest->job->unfinished.items;
+  const Partial *partials = nest->unfinished.items;
+  WEFT_FOR_EACH (it, phases_find(nest, true).accumulations) {
+    if (!it->sum) continue;
+    size_t maximum = 0;
+    while (partials[maximum].reduction != it->result) maximum++;
+    for (size_t i = 0; i < nest->unfinished.count; i++) {
+      if (partials[i].reduction != it->sum) continue;
+      const Expr *power = it->sum->args[0];
+      reductions[i].progress->power = power->op;
+      reductions[i].progress->difference = power->args[0]->op;
+      reductions[i].progress->maximum = reductions[maximum].op;
+    }
+  }
+}
+
 // Two launches: one leaves partial results of `ops`, and stores `full`; the other stores `per_row`,
 // and the results themselves if they are needed later.
 static void reduce_in_parts(const Job *whole, const WeftSize *parts, Ops ops, Outputs full,
@@ -78,7 +97,9 @@ static void reduce_in_parts(const Job *whole, const WeftSize *parts, Ops ops, Ou
       whole->body,    whole->shape,
       whole->swept,   full,
       .parts = parts, .unfinished = start_progress(host, ops, size_times(host, parts, rows))};
-  launch_sweep(prepare_sweep(&first));
+  Sweepable sweepable = prepare_sweep(&first);
+  launch_sweep(sweepable);
+  note_softmaxes(sweepable.nest);
 
   Job second = finishing_job(whole->body, first.unfinished, parts, rows);
   for (size_t i = 0; keeps_results && i < ops.count; i++)
@@ -96,25 +117,33 @@ typedef struct {
   bool ends_with_map;
 } Sweeps;
 
-static Sweeps count_sweeps(const Reducer *r) {
+// Whether the only reductions that depend on others are the sums of softmaxes, which need not wait.
+static bool is_online(const Nest *whole) {
+  WEFT_FOR_EACH (it, phases_find(whole, true).accumulations)
+    if (it->sweep) return false;
+  return host_of(whole)->target.is_gpu;
+}
+
+static Sweeps count_sweeps(const Reducer *r, const Nest *whole) {
   int64_t stages = 0, full_depth = 0;
   WEFT_FOR_EACH (op, r->along_rows) stages = WEFT_MAX(stages, depth_of(r, weft_op_result(*op, 0)));
   WEFT_FOR_EACH (output, select_outputs(&r->job, false))
     full_depth = WEFT_MAX(full_depth, depth_of(r, output->value));
-  return (Sweeps){stages, full_depth == stages};
+  if (stages == 2 && is_online(whole)) stages = 1;
+  return (Sweeps){stages, full_depth >= stages};
 }
 
 // Reductions that depend on each other take two launches each. Outputs are stored as late as any
 // launch still reads the inputs, whose places they may take.
-static void reduce_in_stages(const Reducer *r, const WeftSize *parts) {
+static void reduce_in_stages(const Reducer *r, Sweeps sweeps, const WeftSize *parts) {
   Host *host = r->job.body->host;
   Outputs full = select_outputs(&r->job, false), none = {0};
-  Sweeps sweeps = count_sweeps(r);
   bool ends_with_map = sweeps.ends_with_map;
   for (int64_t stage = 1; stage <= sweeps.stages; stage++) {
     Ops ops = {host->arena};
     WEFT_FOR_EACH (op, r->along_rows)
-      if (depth_of(r, weft_op_result(*op, 0)) == stage) WEFT_PUSH(&ops, *op);
+      if (WEFT_MIN(depth_of(r, weft_op_result(*op, 0)), sweeps.stages) == stage)
+        WEFT_PUSH(&ops, *op);
     bool is_last = stage == sweeps.stages;
     if (ops.count)
       reduce_in_parts(&r->job, parts, ops, is_last && !ends_with_map ? full : none,
@@ -124,10 +153,9 @@ static void reduce_in_stages(const Reducer *r, const WeftSize *parts) {
 }
 
 // Split between launches, such rows would be read several times. A cluster reads them once.
-static bool is_for_clusters(const Reducer *r, Sweepable whole) {
-  Sweeps sweeps = count_sweeps(r);
+static bool is_for_clusters(Sweepable whole, Sweeps sweeps) {
   return !whole.runs_across && (sweeps.stages > 1 || sweeps.ends_with_map) &&
-         clusters_fill_device(host_of(whole.nest), whole.nest->extent[VAR_ROW]);
+         clusters_hold_rows(whole.nest);
 }
 
 // In one launch, unless there are too few rows to fill the device.
@@ -137,12 +165,13 @@ static void lower_reducer(const Reducer *r) {
   const WeftSize *excess,
       *parts = count_parts(host, count_half(&r->job, false), count_half(&r->job, true),
                            whole.runs_across, &excess);
-  if (!parts || is_for_clusters(r, whole)) return launch_sweep(whole);
+  Sweeps sweeps = count_sweeps(r, whole.nest);
+  if (!parts || is_for_clusters(whole, sweeps)) return launch_sweep(whole);
   Cascade cascade = cascade_begin(host);
   Assumptions is_enough = assumptions_create(host, TRUST_SIZES), always = is_enough;
   if (assume_at_most(&is_enough, excess, size_of(host, 0)) && cascade_enter(&cascade, &is_enough))
     launch_sweep(whole);
-  if (cascade_enter(&cascade, &always)) reduce_in_stages(r, parts);
+  if (cascade_enter(&cascade, &always)) reduce_in_stages(r, sweeps, parts);
   cascade_end(&cascade);
 }
 

@@ -55,8 +55,8 @@ void schedule_serial(Schedule *s, Nest *nest, Assumptions *a, bool runs_across);
 // `*excess` is positive.
 const WeftSize *count_parts(Host *host, const WeftSize *rows, const WeftSize *columns,
                             bool runs_across, const WeftSize **excess);
-// Whether a cluster for each row keeps the device busy.
-bool clusters_fill_device(const Host *host, const WeftSize *rows);
+// Whether each row fits in the shared memory of a cluster, and there are enough to fill the device.
+bool clusters_hold_rows(Nest *nest);
 // Whether a row is likely to fit in registers, beside the sums of its by-products.
 bool by_products_fit(const Host *host, const WeftSize *columns);
 // How many teams should each sum the by-products of some rows.

@@ -32,6 +32,7 @@ void schedule_columns(Schedule *s, Nest *nest, Assumptions *a) {
   team = WEFT_MAX(team, WEFT_MIN(MIN_THREADS / teams, power_of_two_above(length)));
   teams = WEFT_MAX(teams, WARP / team);
   s->is_ragged = false;
+  s->is_online = nest->unfinished.count;
   s->slots = s->lanes->count * lanes_streamed_bytes(s->lanes) < 8 ? 2 * LOOP_SLOTS : LOOP_SLOTS;
   s->team = size_of(host, team);
   s->teams = size_of(host, teams);

@@ -175,12 +175,6 @@ static int choose_stashed(Schedule *s) {
   return bytes;
 }
 
-bool clusters_fill_device(const Host *host, const WeftSize *rows) {
-  int64_t count;
-  return host->target.max_cluster > 1 && weft_size_is_constant(rows, &count) &&
-         count >= 2 * host->target.processors / host->target.max_cluster;
-}
-
 // With few rows, a cluster for each brings more multiprocessors to bear.
 static void split_among_cluster(Schedule *s, const WeftSize *at_least) {
   Host *host = host_of(s->lanes->nest);
@@ -278,4 +272,15 @@ bool schedule_rows(Schedule *s, Nest *nest, Assumptions *a, Residence residence)
   if (residence == IN_SHARED_MEMORY) return keep_in_shared_memory(s, a);
   read_in_place(s, a->trust);
   return true;
+}
+
+bool clusters_hold_rows(Nest *nest) {
+  Host *host = host_of(nest);
+  int64_t rows;
+  if (host->target.max_cluster == 1 || !weft_size_is_constant(nest->extent[VAR_COLUMN], NULL) ||
+      !weft_size_is_constant(nest->extent[VAR_ROW], &rows) ||
+      rows < 2 * host->target.processors / host->target.max_cluster)
+    return false;
+  Assumptions trial = assumptions_create(host, TRUST_SIZES);
+  return schedule_rows(&(Schedule){0}, nest, &trial, IN_SHARED_MEMORY);
 }

@@ -1,8 +1,7 @@
 #include "slot.h"
 
+#include "atomics.h"
 #include "monoid.h"
-
-#include <weft/dialect/scf.h>
 
 Slot *slot_create(Kernel *k, Lanes *lanes) {
   WeftArena *arena = k->host->arena;
@@ -102,46 +101,6 @@ static WeftValue *combine(Kernel *k, int kind, WeftValue *a, WeftValue *b) {
   return state_combine(k, (State){kind, a}, (State){kind, b}).value;
 }
 
-// Between a number and the integer that holds it in memory.
-static WeftValue *reinterpret(Kernel *k, WeftValue *value, const WeftType *type) {
-  if (!weft_type_is_float(type) && !weft_type_is_float(value->type))
-    return code_cast(k, value, type, false);
-  return weft_arith_bitcast(&k->b, value, type);
-}
-
-// Tries to put the combination in place until no other thread has come between.
-static void combine_by_swapping(Kernel *k, int kind, WeftValue *pointer, WeftValue *value) {
-  const WeftType *word = weft_type_int(k->b.ctx, 8 * weft_type_element_bytes(value->type));
-  WeftValue *first = code_load(k, (Address){pointer, code_index(k, 0)}, word);
-  WeftBuilder outside = k->b;
-  WeftOp *loop = weft_scf_while(&k->b, WEFT_VALUES(first), WEFT_TYPES(word));
-  k->b = weft_scf_body(&outside, loop, WEFT_WHILE_BEFORE);
-  WeftValue *expected = weft_block_argument(k->b.block, 0);
-  WeftValue *wanted = combine(k, kind, reinterpret(k, expected, value->type), value);
-  WeftValue *found =
-      WEFT_BUILD_VALUE(&k->b, weft_kernel_compare_swap_op,
-                       .operands = WEFT_VALUES(pointer, expected, reinterpret(k, wanted, word)));
-  weft_scf_condition(&k->b, code_compare(k, WEFT_CMPI_NE, found, expected), WEFT_VALUES(found));
-  k->b = weft_scf_body(&outside, loop, WEFT_WHILE_AFTER);
-  weft_scf_yield(&k->b, weft_block_arguments(k->b.block));
-  k->b = outside;
-}
-
-static bool has_atomic_add(Target target, const WeftType *type) {
-  if (!weft_type_is_float(type)) return type->width >= 32;
-  return type->format != WEFT_FLOAT_BF16 || target.version >= 90;
-}
-
-static void combine_atomically(Kernel *k, int kind, Address at, WeftValue *value) {
-  Scope branch = code_if(k, at.mask, NULL);
-  WeftValue *pointer = code_advance(k, at.pointer, at.offset, weft_type_element_bytes(value->type));
-  if (kind == WEFT_REDUCE_SUM && has_atomic_add(k->host->target, value->type))
-    WEFT_BUILD(&k->b, weft_kernel_atomic_add_op, .operands = WEFT_VALUES(pointer, value));
-  else
-    combine_by_swapping(k, kind, pointer, value);
-  code_end_if(k, branch, NULL);
-}
-
 // On the host, schedules see to it that no two blocks or lanes of a scatter meet.
 void slot_store(Slot *slot, const Store *store, WeftValue *value, WeftValue *mask) {
   Kernel *k = slot->k;
@@ -150,7 +109,7 @@ void slot_store(Slot *slot, const Store *store, WeftValue *value, WeftValue *mas
   value = code_spread(k, value, slot->lanes->count);
   if (store->kind != WEFT_SCATTER_SET) {
     WeftReduction kind = scatter_reduction(store->kind);
-    if (k->host->target.is_gpu) return combine_atomically(k, kind, to, value);
+    if (k->host->target.is_gpu) return atomics_combine(k, kind, to, value);
     value = combine(k, kind, code_load(k, to, value->type), value);
   }
   code_store(k, to, value);

@@ -234,9 +234,13 @@ static void deliver(Sweep *w, Row *row, const Accumulation *accumulation, State 
     WeftValue *zero = code_binary(k, WEFT_ARITH_SUBF, state.value, state.value);
     slot_define(row->scope, accumulation->sum, code_binary(k, WEFT_ARITH_ADDF, state.extra, zero));
   }
-  WEFT_FOR_EACH (partial, w->g.nest->unfinished)
+  State own = {state.kind, state.value, accumulation->sum ? NULL : state.extra};
+  WEFT_FOR_EACH (partial, w->g.nest->unfinished) {
     if (partial->reduction == accumulation->result)
-      store_partial(row->scope, partial, w->g.split, state, is_leader(w));
+      store_partial(row->scope, partial, w->g.split, own, is_leader(w));
+    else if (partial->reduction == accumulation->sum)
+      store_partial(row->scope, partial, w->g.split, (State){.value = state.extra}, is_leader(w));
+  }
 }
 
 static void finish_sweep(Sweep *w, Row *row) {

@@ -155,18 +155,28 @@ static Spot spot_of_vector(const Tile *t, Lanes *lanes, WeftValue *along, WeftVa
   return spot;
 }
 
+typedef struct {
+  WeftValue *along, *line;
+} Offset;
+
 // Vectors are numbered in strips no wider than a square tile. A warp that stayed on one long line
 // would gather from too few banks.
-static Spot spot_of_number(const Tile *t, Lanes *lanes, WeftValue *number) {
+static Offset offset_of_vector(const Tile *t, Lanes *lanes, WeftValue *number) {
   Kernel *k = t->k;
   int width = WEFT_MIN(t->edge[lanes->var], TILE_EDGE);
   WeftValue *per_line = code_index(k, width / lanes->count);
   WeftValue *height = code_index(k, t->edge[other_var(lanes->var)]);
   WeftValue *along = code_scale(k, code_rem(k, number, per_line), lanes->count);
   WeftValue *line = code_div(k, number, per_line);
-  if (width == t->edge[lanes->var]) return spot_of_vector(t, lanes, along, line);
+  if (width == t->edge[lanes->var]) return (Offset){along, line};
   along = code_add(k, along, code_scale(k, code_div(k, line, height), width));
-  return spot_of_vector(t, lanes, along, code_rem(k, line, height));
+  return (Offset){along, code_rem(k, line, height)};
+}
+
+// All counts are powers of two, so offsets add up as the numbers do, and a slot's own is constant.
+static Offset add_vectors(const Tile *t, Lanes *lanes, Offset from, WeftValue *number) {
+  Offset more = offset_of_vector(t, lanes, number);
+  return (Offset){code_add(t->k, from.along, more.along), code_add(t->k, from.line, more.line)};
 }
 
 // Visits the tile in vectors along `var`. A thread does all its loads of a trip before any store.
@@ -178,13 +188,14 @@ static void walk_on_gpu(const Tile *t, Assumptions *a, int var, Step *load, Step
   int vectors = TILE_EDGE * TILE_EDGE / count;
   int slots =
       WEFT_MIN(vectors / TILE_THREADS, a->trust == TRUST_NOTHING ? MAX_SLOTS / 4 : MAX_SLOTS);
-  WeftValue *thread = code_to_index(k, code_thread_id(k));
+  Offset first = offset_of_vector(t, lanes, code_to_index(k, code_thread_id(k)));
   Scope loop = code_loop(k, code_index(k, 0), code_index(k, vectors),
                          code_index(k, slots * TILE_THREADS), NULL);
-  WeftValue *first = code_add(k, weft_block_argument(k->b.block, 0), thread);
+  first = add_vectors(t, lanes, first, weft_block_argument(k->b.block, 0));
   Spot spots[MAX_SLOTS];
   for (int i = 0; i < slots; i++) {
-    spots[i] = spot_of_number(t, lanes, code_add(k, first, code_index(k, i * TILE_THREADS)));
+    Offset own = add_vectors(t, lanes, first, code_index(k, i * TILE_THREADS));
+    spots[i] = spot_of_vector(t, lanes, own.along, own.line);
     load(t, spots[i]);
   }
   for (int i = 0; i < slots; i++) store(t, spots[i]);

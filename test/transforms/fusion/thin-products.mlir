@@ -38,3 +38,19 @@ func.func @computed_factor(%x: tensor<3x77xf32>, %w: tensor<200x77xf32>, %residu
   %y = arith.addf %p, %residual : tensor<3x200xf32>
   return %y : tensor<3x200xf32>
 }
+
+// -----
+
+// Products of one input share their launch.
+// CHECK-LABEL: func @shared_factor
+//       CHECK:   kernel.fused
+// CHECK-COUNT-2:   nd.reduce sum
+//   CHECK-NOT:   kernel.fused
+//       CHECK:   return
+func.func @shared_factor(%x: tensor<1x1536xf16>, %v: tensor<40x1536xf16>, %w: tensor<40x1536xf16>) -> (tensor<1x40xf16>, tensor<1x40xf16>) {
+  %s = nd.permute %v [1, 0] : tensor<40x1536xf16> -> tensor<1536x40xf16>
+  %p = nd.matmul %x, %s : tensor<1x1536xf16>, tensor<1536x40xf16> -> tensor<1x40xf16>
+  %t = nd.permute %w [1, 0] : tensor<40x1536xf16> -> tensor<1536x40xf16>
+  %q = nd.matmul %x, %t : tensor<1x1536xf16>, tensor<1536x40xf16> -> tensor<1x40xf16>
+  return %p, %q : tensor<1x40xf16>, tensor<1x40xf16>
+}

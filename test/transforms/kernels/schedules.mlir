@@ -78,3 +78,40 @@ func.func @huge_sum(%x: tensor<3000000000xbf16>) -> tensor<bf16> {
   %s = nd.reduce sum %x [0] : tensor<3000000000xbf16> -> tensor<bf16>
   return %s : tensor<bf16>
 }
+
+// -----
+
+// Updates that share only a rate are not one map, whose threads would each hold all the tensors.
+// Each block picks its tensor.
+// CHECK-LABEL: kernel.func @fused_mulf(
+//   CHECK-NOT:   kernel.load
+//       CHECK:   scf.if {{.*}}!kernel.ptr
+//       CHECK:   kernel.load
+// CHECK-LABEL: kernel.func @fused_mulf_1(
+func.func @shared_rate(%a: tensor<65536xf32>, %b: tensor<65536xf32>, %rate: f32) -> (tensor<65536xf32>, tensor<65536xf32>) {
+  %r = nd.broadcast %rate [] to [65536] : f32 -> tensor<65536xf32>
+  %x = arith.mulf %a, %r : tensor<65536xf32>
+  %y = arith.mulf %b, %r : tensor<65536xf32>
+  return %x, %y : tensor<65536xf32>, tensor<65536xf32>
+}
+
+// -----
+
+// Few rows, but each fits in a cluster: one launch reads them once.
+// CHECK-LABEL: func.func @few_long_rows
+//       CHECK:   kernel.launch @fused_reduce_subf blocks {{.*}} cluster %c16
+func.func @few_long_rows(%x: tensor<128x64x4096xbf16>) -> tensor<128x64x4096xbf16> {
+  %m = nd.reduce max %x [0, 2] : tensor<128x64x4096xbf16> -> tensor<64xbf16>
+  %b = nd.broadcast %m [1] to [128, 64, 4096] : tensor<64xbf16> -> tensor<128x64x4096xbf16>
+  %y = arith.subf %x, %b : tensor<128x64x4096xbf16>
+  return %y : tensor<128x64x4096xbf16>
+}
+
+// -----
+
+// CHECK: kernel.atomic_add {{.*}} : vector<8xbf16>
+func.func @whole_rows_added(%table: tensor<999x512xbf16>, %ids: tensor<100xi64>, %rows: tensor<100x512xbf16>) -> tensor<999x512xbf16> {
+  %i = nd.broadcast %ids [0] to [100, 512] : tensor<100xi64> -> tensor<100x512xi64>
+  %s = nd.scatter add %table [%i, 1], %rows : tensor<999x512xbf16>, tensor<100x512xi64>, tensor<100x512xbf16>
+  return %s : tensor<999x512xbf16>
+}

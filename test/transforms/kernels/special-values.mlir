@@ -23,6 +23,26 @@ func.func @main(%start: tensor<4xf32> {weft.input = dense<[0.0, 0xFF800000, 0xFF
 
 // -----
 
+// The same down columns, which two launches share.
+// CHECK: result 0: dense<[20000.0, 0x{{[7F]}}FC00000, 8.0, 0x{{[7F]}}FC00000]>
+func.func @main(%start: tensor<4xf32> {weft.input = dense<[0.0, 0xFF800000, 0xFF800000, 0.0]> : tensor<4xf32>},
+                %end: tensor<4xf32> {weft.input = dense<[0.0, 0xFF800000, 5.0, 0x7F800000]> : tensor<4xf32>}) -> tensor<4xf32> {
+  %a = nd.broadcast %start [1] to [19992, 4] : tensor<4xf32> -> tensor<19992x4xf32>
+  %b = nd.broadcast %end [1] to [8, 4] : tensor<4xf32> -> tensor<8x4xf32>
+  %x = nd.concat 0 %a, %b : tensor<19992x4xf32>, tensor<8x4xf32> -> tensor<20000x4xf32>
+  %max = nd.reduce max %x [0] : tensor<20000x4xf32> -> tensor<4xf32>
+  %m = nd.broadcast %max [1] to [20000, 4] : tensor<4xf32> -> tensor<20000x4xf32>
+  %d = arith.subf %x, %m : tensor<20000x4xf32>
+  %e = math.exp %d : tensor<20000x4xf32>
+  %sum = nd.reduce sum %e [0] : tensor<20000x4xf32> -> tensor<4xf32>
+  %is_nan = math.isnan %sum : tensor<4xf32>
+  %nan = arith.constant dense<0x7FC00000> : tensor<4xf32>
+  %r = arith.select %is_nan, %nan, %sum : tensor<4xi1>, tensor<4xf32>
+  return %r : tensor<4xf32>
+}
+
+// -----
+
 // The first NaN wins, else the first of equals, even if that is the identity.
 // CHECK: result 0: dense<[2, 1, 0]>
 func.func @main(%x: tensor<3x4xf32> {weft.input = dense<[[1.0, 9.0, 0x7FC00000, 0x7FC00000], [1.0, 7.0, 7.0, 2.0],

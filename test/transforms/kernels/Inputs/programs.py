@@ -20,7 +20,7 @@ SCHEDULES = [
     (["swiglu", "bias_add", "concat", "rope"], [(3, 5), (-9, 256), (-7, 197), (-5, -77), (-0, 8)]),
     (["bias_add", "concat"], [(-300, 3), (-2, 5001), (-3, -4096)]),
     (NORMS, [(3, 5), (-70, 16), (-37, 197), (-11, 768), (-3, 4099), (-5, -40), (-5, -1001)]),
-    (NORMS, [(-40, -3), (-21, -72), (-19, -77), (-9, -197), (-33, -17), (-9, -48)]),
+    (NORMS, [(-40, -3), (-21, -72), (-19, -77), (-9, -197)]),
     (NORMS, [(-2, 20000), (-2, 17001), (-1, -33000)]),
     (["rms_norm_backward"], [(-1200, 32), (-300, 515), (-3, -8200)]),
     (["cross_entropy", "cross_entropy_backward", "argmax"], [(4, 9), (-3, 1001), (-2, 20011)]),
@@ -32,17 +32,22 @@ SCHEDULES = [
     (["transpose", "transpose_back"], [(6001, 3), (2104, 8), (2801, 6), (1100, 16), (704, 24)]),
     (["layer_norm_backward"], [(2, 66000), (-3, -66001)]),
     (["batch_norm", "interleaved_rope", "embedding"], [(512, 49), (9, 256)]),
-    (["softmax"], [(2, 270000)]),
+    (["index_add"], [(300, 136), (-37, 64), (-9, -72), (-11, -40), (-5, 49), (700, 52)]),
     (["embedding_backward"], [(512, 49)]),  # in f32, where the order of atomics hardly shows
     (["adamw"], [(40, 300)]),
+]
+HINTED = [
+    (NORMS, [(-33, -17), (-9, -48), (-19, -77), (-9, -197), (-5, -768)]),
+    (["cumsum"], [(-40, -16), (-9, -100)]),
 ]
 
 
 def schedules() -> Iterator[tuple[str, Program]]:
-    for names, shapes in SCHEDULES:
+    for names, shapes in SCHEDULES + HINTED:
         for name in names:
             for index, shape in enumerate(shapes):
-                p, dtype = Program(), ("f32", "bf16")[(index + names.index(name)) % 2]
+                p = Program(hints=(names, shapes) in HINTED)
+                dtype = ("f32", "bf16")[(index + names.index(name)) % 2]
                 sizes = [size if size > 0 else p.dynamic(-size) for size in shape]
                 WORKLOADS[name](p, *sizes, dtype)
                 yield f"{name}_{abs(shape[0])}x{abs(shape[1])}_{dtype}", p
@@ -92,7 +97,7 @@ class Generator:
 
     def __init__(self, seed: int, elements: int) -> None:
         self.random = random.Random(seed)
-        self.program = Program()
+        self.program = Program(hints=seed % 3 == 0)
         self.elements = elements
         self.dtype = self.random.choice(
             ["i32", "i32", "i64", "i16", "i8", "f16", "bf16", "f32", "f64"]
