@@ -236,9 +236,8 @@ GroupKind fusion_kind_of(const Fusion *f, const Item *item) {
   if (item->stays) return GROUP_OUTSIDE;
   if (item->role == ROLE_REDUCE) return GROUP_REDUCE;
   if (item->role == ROLE_SCAN) return GROUP_SCAN;
-  bool is_update = weft_op_is(op, &weft_nd_update_op) || weft_op_is(op, &weft_nd_scatter_op);
-  bool is_closed =
-      (is_update && !fusion_is_inlined(f, op->operands)) || weft_op_is(op, &weft_nd_concat_op);
+  bool is_closed = (weft_nd_updates_base(op) && !fusion_is_inlined(f, op->operands)) ||
+                   weft_op_is(op, &weft_nd_concat_op);
   return is_closed ? GROUP_CLOSED : GROUP_MAP;
 }
 

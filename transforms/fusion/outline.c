@@ -1,5 +1,6 @@
 // Building a kernel.fused for each group, and erasing the ops that they replace.
 #include "fusion.h"
+#include "schedule/cost.h"
 
 #include <stdlib.h>
 
@@ -94,8 +95,7 @@ static void sum_costs(const Outline *o, WeftOp *fused) {
                                            : (double)weft_attr_int_value(cost);
     is_stated = true;
   }
-  if (is_stated)
-    weft_op_set_named_attr(fused, "weft.cost", weft_attr_float(weft_type_f64(o->f->ctx), total));
+  if (is_stated) cost_state(fused, total);
 }
 
 static Outputs build_kernel(const Fusion *f, Group *group) {

@@ -59,7 +59,7 @@ static void note_overwritten(Chooser *c, Item *item, WeftUses uses) {
 static void note_overwrites_of(Chooser *c, Item *item, const WeftOp *op) {
   if (weft_op_is(op, &weft_hop_auto_functionalized_v2_op)) {
     note_overwritten(c, item, weft_op_operand_group(op, WEFT_AUTO_BASES));
-  } else if (weft_op_is(op, &weft_nd_update_op) || weft_op_is(op, &weft_nd_scatter_op)) {
+  } else if (weft_nd_updates_base(op)) {
     if (item->role != ROLE_MAP) note_overwritten(c, item, (WeftUses){op->operands, 1});
   } else if (weft_op_has_flows(op) || weft_op_is(op, &weft_coll_all_reduce_op)) {
     note_overwritten(c, item, weft_op_operands(op));

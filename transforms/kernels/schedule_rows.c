@@ -72,7 +72,8 @@ static void widen_team(Schedule *s, const WeftSize *at_least) {
 // The rest of a row takes a slot for each team's worth of its elements.
 static void make_room_for_rest(Schedule *s) {
   int rest = !s->is_ragged ? 1 : (s->lanes->peeled ? 2 : 1) * s->lanes->count;
-  widen_team(s, size_of(host_of(s->lanes->nest), rest / 2));
+  widen_team(
+      s, size_of(host_of(s->lanes->nest), rest / (weft_size_is_constant(s->team, NULL) ? 2 : 4)));
 }
 
 static bool keep_in_registers(Schedule *s, Assumptions *a) {
