@@ -67,12 +67,15 @@ static Block *take_cached(Pool *pool, int size_class, void *stream) {
   return block;
 }
 
-static Block *take_fresh(Pool *pool, size_t size, int size_class, void *stream) {
+// A block's own record is in host memory, so either kind may be what has run out.
+static Block *take_fresh(Pool *pool, size_t size, int size_class, void *stream,
+                         const char **lacking) {
   // Sizes that keep changing must not pile up.
   if (pool->cached_bytes > 2 * pool->peak_bytes + ALWAYS_CACHED_BYTES) empty_cache(pool);
   Block *block = malloc(sizeof *block);
   if (!block) return NULL;
   WeftDevice *device = pool->device;
+  if (device->gpu) *lacking = "GPU";
   device->ops->enter(device);
   void *data = device->ops->allocate(device, size);
   if (!data && pool->cached_bytes) {
@@ -92,17 +95,18 @@ static WeftStatus allocate(WeftAllocator *self, int64_t bytes, void *stream, Wef
   if (!pool->device->gpu) stream = NULL;
   size_t size = WEFT_MAX(bytes, 1);
   int size_class = pool->exact ? 0 : round_to_class(&size);
+  const char *lacking = "host";
   pthread_mutex_lock(&pool->lock);
   Block *block =
-      take_cached(pool, size_class, stream) ?: take_fresh(pool, size, size_class, stream);
+      take_cached(pool, size_class, stream) ?: take_fresh(pool, size, size_class, stream, &lacking);
   if (block) {
     pool->live_bytes += size;
     pool->peak_bytes = WEFT_MAX(pool->peak_bytes, pool->live_bytes);
   }
   pthread_mutex_unlock(&pool->lock);
   if (!block)
-    return weft_run_fail(error, "out of %s memory: cannot allocate %" PRId64 " bytes",
-                         pool->device->gpu ? "GPU" : "host", bytes);
+    return weft_run_fail(error, "out of %s memory: cannot allocate %" PRId64 " bytes", lacking,
+                         bytes);
   atomic_store_explicit(&block->references, 1, memory_order_relaxed);
   tensor->view.data = block->data;
   tensor->storage = block;

@@ -77,7 +77,7 @@ static bool call(const Setup *setup, Scarcity during) {
   WeftStatus status = weft_program_run(weft_executable_program(setup->executable), &run, &error);
   bool has_failed = end_scarcity();
   if (status != WEFT_OK) {
-    CHECK(has_failed && blames_memory(error.message));
+    if (!has_failed || !blames_memory(error.message)) check_status(status, &error);
     return true;
   }
   const WeftFuture *future = &results.values[0].future;
