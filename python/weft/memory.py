@@ -80,7 +80,7 @@ def shape_of(fake: torch.Tensor) -> Shape:
     return tuple([size if type(size) is int else _symbolic_size(size) for size in fake.shape])
 
 
-def _symbolic_size(size: torch.SymInt) -> Size:
+def _symbolic_size(size: Any) -> Size:
     """An axis broadcasts if a guard says that it has size 1, even if its expression does not."""
     return 1 if size.node.hint == 1 and statically_known_true(size == 1) else plain(size)
 
