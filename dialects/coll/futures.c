@@ -25,7 +25,8 @@ static WeftStatus find_consumer(WeftValue *future, WeftOp **consumer) {
       only = use;
     }
     if (!only)
-      return weft_op_error(owner_of(future), "has a future that is neither waited for nor returned");
+      return weft_op_error(owner_of(future),
+                           "has a future that is neither waited for nor returned");
     *consumer = only->user;
     WeftOp *parent = weft_op_parent(only->user);
     if (!weft_op_is(only->user, &weft_hop_yield_op) ||
@@ -39,8 +40,9 @@ static WeftStatus verify_consumed_once(WeftValue *future) {
   if (weft_value_defined_by(future, &weft_hop_control_deps_op)) return WEFT_OK; // only an alias
   WeftOp *consumer = NULL;
   WEFT_TRY(find_consumer(future, &consumer));
-  const WeftBlock *home = future->is_argument ? weft_value_block(future)
-                                              : weft_hop_outside_order(weft_value_op(future))->block;
+  const WeftBlock *home = future->is_argument
+                              ? weft_value_block(future)
+                              : weft_hop_outside_order(weft_value_op(future))->block;
   if (weft_hop_outside_order(consumer)->block == home) return WEFT_OK;
   return weft_op_error(consumer,
                        "uses a future from outside its region, which may not run exactly once");
@@ -155,7 +157,8 @@ static WeftStatus verify_member_buffers(WeftOp *start, size_t index, WeftArena *
   WeftOp *consumer = NULL;
   WEFT_TRY(find_consumer(weft_op_result(start, index), &consumer));
   Flight flight = {start, weft_hop_outside_order(start), weft_hop_outside_order(consumer), scratch};
-  if (flight.begin->block != flight.end->block) return WEFT_OK; // the future's own rule refuses that
+  if (flight.begin->block != flight.end->block)
+    return WEFT_OK; // the future's own rule refuses that
   WeftUses into = weft_op_operand_group(start, WEFT_COLL_INTO);
   if (!coll_is_transfer(start, index, true))
     WEFT_TRY(verify_held(&flight, weft_op_operand(start, index), WEFT_WRITE));

@@ -220,7 +220,8 @@ static WeftStatus run_late_checks(WeftOp *root) {
   for (WeftOp *op = root; op; op = weft_walk_next(root, op)) {
     if (weft_op_def(op)->verify_symbols) WEFT_TRY(weft_op_def(op)->verify_symbols(op));
     WEFT_FOR_EACH (result, weft_op_results(op)) WEFT_TRY(check_uses(result));
-    for (size_t i = 0; i < op->num_regions; i++) WEFT_TRY(check_argument_uses(weft_op_region(op, i)));
+    for (size_t i = 0; i < op->num_regions; i++)
+      WEFT_TRY(check_argument_uses(weft_op_region(op, i)));
   }
   return WEFT_OK;
 }

@@ -205,11 +205,15 @@ static WeftDevice *open_device(const char *name) {
 }
 
 static Options parse_options(WeftArena *arena, int argc, char **argv) {
-  static const struct option flags[] = {
-      {"seed", required_argument, NULL, 's'},   {"count", required_argument, NULL, 'c'},
-      {"device", required_argument, NULL, 'd'}, {"plant", required_argument, NULL, 'f'},
-      {"keep-going", no_argument, NULL, 'k'},   {"print", no_argument, NULL, 'p'},
-      {"wrap", required_argument, NULL, 'w'}, {"help", no_argument, NULL, 'h'}, {0}};
+  static const struct option flags[] = {{"seed", required_argument, NULL, 's'},
+                                        {"count", required_argument, NULL, 'c'},
+                                        {"device", required_argument, NULL, 'd'},
+                                        {"plant", required_argument, NULL, 'f'},
+                                        {"keep-going", no_argument, NULL, 'k'},
+                                        {"print", no_argument, NULL, 'p'},
+                                        {"wrap", required_argument, NULL, 'w'},
+                                        {"help", no_argument, NULL, 'h'},
+                                        {0}};
   Options options = {.count = 1};
   for (int flag; (flag = getopt_long(argc, argv, "", flags, NULL)) != -1;) {
     if (flag == 's')

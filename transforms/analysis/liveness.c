@@ -89,7 +89,8 @@ static void add_arguments(Liveness *l, const WeftBlock *block) {
 
 bool block_is_program_entry(const WeftBlock *block) {
   const WeftOp *function = weft_block_parent(block);
-  return !block->prev && weft_op_is(function, &weft_func_func_op) && weft_symbol_is_public(function);
+  return !block->prev && weft_op_is(function, &weft_func_func_op) &&
+         weft_symbol_is_public(function);
 }
 
 static void merge_arguments(Liveness *l, const WeftBlock *body) {

@@ -44,8 +44,7 @@ static void schedule_block(Scheduler *s, WeftBlock *block, bool spmd) {
   const Options *options = s->options;
   WeftContext *ctx = s->pass->ctx;
   WeftArena *arena = s->model.arena = weft_scratch_begin(ctx);
-  Problem problem =
-      schedule_read_block(&s->model, block, (Freedom){spmd, options->bucket_mb > 0});
+  Problem problem = schedule_read_block(&s->model, block, (Freedom){spmd, options->bucket_mb > 0});
   Schedule input = schedule_input(arena, &problem), best = input;
   bool is_shown = problem.links.count || weft_block_parent(block) == s->function;
   bool can_gain = options->reorder && (problem.links.count || input.rating.copies);
@@ -76,7 +75,8 @@ static void schedule_regions(Scheduler *s, WeftOp *parent, bool parent_is_spmd) 
     bool spmd = parent_is_spmd && all_ranks_agree_on(weft_op_region(parent, region));
     WEFT_FOR_BLOCKS (block, weft_op_region(parent, region)) {
       WEFT_FOR_OPS (op, block)
-        if (weft_op_has_flows(op) && !weft_op_has_trait(op, WEFT_ISOLATED)) schedule_regions(s, op, spmd);
+        if (weft_op_has_flows(op) && !weft_op_has_trait(op, WEFT_ISOLATED))
+          schedule_regions(s, op, spmd);
       if (block->last) schedule_block(s, block, spmd);
     }
   }

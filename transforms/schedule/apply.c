@@ -70,7 +70,8 @@ static void pin(Pins *pins, const Task *task, WeftOp *op) {
 void schedule_apply(WeftRewriter *rw, const CostModel *model, const Problem *problem,
                     const Steps *steps) {
   WeftBlock *block = problem->tasks.items->op->block;
-  WEFT_FOR_EACH (step, *steps) weft_op_move(problem->tasks.items[step->task].op, block, block->last);
+  WEFT_FOR_EACH (step, *steps)
+    weft_op_move(problem->tasks.items[step->task].op, block, block->last);
 
   Pins pins = {.new_starts = {rw->scratch}};
   for (size_t first = 0, end; first < steps->count; first = end) {

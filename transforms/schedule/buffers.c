@@ -59,8 +59,8 @@ void schedule_find_buffers(const CostModel *model, Problem *problem, WeftBlock *
     WEFT_FOR_EACH (result, weft_op_results(task->op)) define(&t, id, result);
     task->buffers.count = t.touched.count - first;
   }
-    WEFT_FOR_EACH (use, weft_op_operands(block->last))
-      touch(&t, (TaskId)problem->tasks.count, use->value);
+  WEFT_FOR_EACH (use, weft_op_operands(block->last))
+    touch(&t, (TaskId)problem->tasks.count, use->value);
   if (!t.touched.count) return;
   const uint32_t *next = t.touched.items;
   WEFT_FOR_EACH (task, problem->tasks) {

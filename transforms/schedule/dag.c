@@ -4,7 +4,7 @@
 
 // Groups the edges by their source, or by their target if `incoming`.
 static IdList *index_edges(WeftArena *arena, size_t task_count, const Precedences *edges,
-                               bool incoming) {
+                           bool incoming) {
   IdList *lists = WEFT_NEW_ARRAY(arena, IdList, task_count);
   WEFT_FOR_EACH (edge, *edges) lists[incoming ? edge->to : edge->from].count++;
   TaskId *storage = WEFT_NEW_ARRAY(arena, TaskId, edges->count);

@@ -6,8 +6,8 @@
 
 typedef struct {
   IdList *before, *after; // by task
-  Steps reference;            // a legal order, as close to the block's as the edges allow
-  uint32_t *rank;             // by task: its place in `reference`
+  Steps reference;        // a legal order, as close to the block's as the edges allow
+  uint32_t *rank;         // by task: its place in `reference`
 } Dag;
 
 // With `avoid_copies`, each hazard's readers also precede its writer unless that closes a cycle.

@@ -163,7 +163,8 @@ static void visit(Finder *f, TaskId id) {
   if (weft_op_has_flows(op)) note_inner_updates(f, id, op);
   if (weft_op_is(op, &weft_nd_write_op))
     note_write(f, id, op);
-  else if (weft_op_effect_kinds(op) & (WEFT_READ | WEFT_WRITE)) note_accesses(f, id, op);
+  else if (weft_op_effect_kinds(op) & (WEFT_READ | WEFT_WRITE))
+    note_accesses(f, id, op);
   WEFT_FOR_EACH (result, weft_op_results(op))
     if (weft_type_is_tensor(result->type)) define(f, id, result);
 }
@@ -192,7 +193,7 @@ void schedule_find_hazards(const CostModel *model, Problem *problem, WeftBlock *
   WeftArena *arena = model->arena;
   Finder f = {model, problem, {arena}, {arena}, {arena}, NO_TASK};
   for (TaskId id = 0; id < problem->tasks.count; id++) visit(&f, id);
-    WEFT_FOR_EACH (use, weft_op_operands(block->last))
-      if (weft_type_is_tensor(use->value->type)) version_of(&f, use->value)->escapes = true;
+  WEFT_FOR_EACH (use, weft_op_operands(block->last))
+    if (weft_type_is_tensor(use->value->type)) version_of(&f, use->value)->escapes = true;
   WEFT_FOR_EACH (version, f.all) add_hazards_of(&f, *version);
 }

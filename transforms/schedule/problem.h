@@ -28,7 +28,7 @@ typedef struct {
   TaskKind kind;
   double cost;       // of a start: its time on the link, without the latency
   int64_t allocates; // bytes
-  IdList buffers;     // what it defines or uses, each once
+  IdList buffers;    // what it defines or uses, each once
   uint32_t channel;  // of a start
   TaskId start;      // of a wait; NO_TASK if the future comes from outside the block
 } Task;

@@ -15,7 +15,7 @@ typedef struct {
   double now;
   double *link_free; // by link
   double all_free;
-  TimeSpan *spans; // by task; the members of a bucket share one
+  TimeSpan *spans;     // by task; the members of a bucket share one
   Allocation *buffers; // with the users that are still to come
   int64_t live, peak;
 } Simulator;

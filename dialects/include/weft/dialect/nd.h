@@ -56,7 +56,8 @@ WeftValue *weft_nd_update(WeftBuilder *b, WeftValue *base, WeftValue *source, We
 
 // Whether the op only rearranges a tensor: a permute, slice, reshape or broadcast of one.
 bool weft_nd_is_tensor_view(const WeftOp *op);
-// Whether it is an nd.update or an nd.scatter, whose result is operand 0 with some elements changed.
+// Whether it is an nd.update or an nd.scatter, whose result is operand 0 with some elements
+// changed.
 bool weft_nd_updates_base(const WeftOp *op);
 
 // Computing
