@@ -32,9 +32,10 @@ static const WeftAttr *take_alias(WeftParser *p) {
 static WeftString without_carriage_returns(WeftParser *p, WeftString text) {
   if (!memchr(text.data, '\r', text.size)) return text;
   WeftBuffer clean = {p->scratch};
-  for (size_t i = 0; i < text.size; i++)
-    if (text.data[i] != '\r' || i + 1 == text.size || text.data[i + 1] != '\n')
-      weft_buffer_putc(&clean, text.data[i]);
+  for (size_t i = 0; i < text.size; i++) {
+    while (text.data[i] == '\n' && clean.size && clean.data[clean.size - 1] == '\r') clean.size--;
+    weft_buffer_putc(&clean, text.data[i]);
+  }
   return weft_buffer_string(&clean);
 }
 
