@@ -118,11 +118,6 @@ def used_items(node: fx.Node) -> set[Any] | None:
     return {user.args[1] for user in node.users}
 
 
-def _storage(fake: Any) -> int | None:
-    has_one = isinstance(fake, torch.Tensor) and fake.layout == torch.strided
-    return fake.untyped_storage()._cdata if has_one else None
-
-
 class Calls:
     def __init__(self, builder: Builder, device: torch.device) -> None:
         self.builder = builder
@@ -194,8 +189,8 @@ class Calls:
         is_seed = "attention" in invocation.name and memory.may_be_seed(fake)
         native = memory.is_native(fake, self.device) and not is_seed
         # The program may overwrite or free a memref, so it shares memory with no other value.
-        if (storage := _storage(fake)) and any(
-            _storage(getattr(x, "fake", None)) == storage
+        if (storage := memory.storage_of(fake)) and any(
+            memory.storage_of(getattr(x, "fake", None)) == storage
             for x in invocation.operands
             if native or not isinstance(x, Opaque)
         ):

@@ -55,6 +55,17 @@ class Opaque(Value):
         self.fake = fake
 
 
+def owner(x: Traced) -> Traced:
+    """The tensor in whose storage `x` lies, counting in the same elements."""
+    return x.base if x.base and x.base.dtype == x.dtype else x
+
+
+def storage_of(fake: Any) -> int | None:
+    """A number that tensors have in common if they share a storage."""
+    is_strided = isinstance(fake, torch.Tensor) and fake.layout == torch.strided
+    return fake.untyped_storage()._cdata if is_strided and torch._C._has_storage(fake) else None
+
+
 def is_native(fake: Any, device: torch.device) -> bool:
     """Whether a program on `device` can compute with this traced value."""
     return (

@@ -15,7 +15,7 @@ from torch.utils import _pytree as pytree
 from . import memory, nd, sizes
 from .builder import Shape, Size, names, types
 from .calls import Invocation, Written, used_items
-from .memory import Traced
+from .memory import Traced, owner
 from .rules import node_rule, require
 from .tensor import Tensor
 
@@ -31,11 +31,6 @@ def _copy(tr: Translator, node: fx.Node, to: Any, source: Any, non_blocking: boo
     return Traced(value, to.fake, to)
 
 
-def _owner(x: Traced) -> Traced:
-    """The tensor in whose storage `x` lies, counting in the same elements."""
-    return x.base if x.base and x.base.dtype == x.dtype else x
-
-
 class _Bases:
     """The tensors that a call sees as clones.
 
@@ -46,23 +41,23 @@ class _Bases:
     def __init__(self, tr: Translator, written: Sequence[Any], others: Any) -> None:
         require(all(isinstance(x, Traced) for x in written))
         operands = {*written, *(x for x in pytree.tree_leaves(others) if isinstance(x, Traced))}
-        sharers = collections.Counter(map(_owner, operands))
+        sharers = collections.Counter(map(owner, operands))
         self.tr = tr
         self.written: Sequence[Traced] = written
-        self.tensors = [*dict.fromkeys(_owner(x) if sharers[_owner(x)] > 1 else x for x in written)]
-        self._numbers = {_owner(x): number for number, x in enumerate(self.tensors)}
+        self.tensors = [*dict.fromkeys(owner(x) if sharers[owner(x)] > 1 else x for x in written)]
+        self._numbers = {owner(x): number for number, x in enumerate(self.tensors)}
         self._updated: list[Traced] = []
 
     def view(self, x: Traced, offset: Size, shape: Shape, strides: Shape) -> Written:
         """A view of the storage of `x`, from whose start `offset` counts as it does in PyTorch."""
-        number, shape, strides = self._numbers[_owner(x)], *map(sizes.plain_shape, (shape, strides))
+        number, shape, strides = self._numbers[owner(x)], *map(sizes.plain_shape, (shape, strides))
         where = memory.view_text(x.builder, offset - self.tensors[number].offset, shape, strides)
         return Written(
             f"base {number} view {where}", memory.memref_type(shape, strides, x.dtype), x.dtype
         )
 
     def operand(self, x: Traced, how: str = "") -> Traced | Written:
-        if (number := self._numbers.get(_owner(x))) is None:
+        if (number := self._numbers.get(owner(x))) is None:
             return x
         if x is self.tensors[number]:
             return Written(f"base {number} {how}", memory.traced_type(x.fake), x.dtype)
@@ -93,7 +88,7 @@ class _Bases:
         """After the call, the values of `written`, which were traced as `fakes`."""
 
         def new_value(x: Traced, fake: torch.Tensor) -> Traced:
-            number = self._numbers[_owner(x)]
+            number = self._numbers[owner(x)]
             base = self._updated[number]
             return Traced(
                 base if x is self.tensors[number] else memory.read_view(base, x.fake), fake

@@ -47,6 +47,17 @@ def test_one_compile_serves_all_sizes(randn, name):
     assert len(compiled.reports) == 1
 
 
+def test_slice_that_starts_before_the_first_row(randn):
+    def fn(x, start):
+        y = x.clone()
+        y[start:-1] = 1
+        return y, x[-8:-1] * 2, x[start::2] * 2
+
+    compiled = Compiled(fn, dynamic=True)
+    for rows, start in [(12, -5), (6, -9), (5, -20), (9, 30)]:
+        assert_same(compiled, fn, (randn(rows, 3), start))
+
+
 def test_size_that_only_a_guard_makes_one(randn):
     def fn(x):
         return x.diagonal()[2:] + x[0, :3]

@@ -11,7 +11,7 @@ from typing import Any
 
 import sympy
 import torch
-from torch.fx.experimental.symbolic_shapes import free_unbacked_symbols
+from torch.fx.experimental.symbolic_shapes import free_unbacked_symbols, guard_or_false
 from torch.utils._sympy.functions import Max, Min
 
 from .. import memory, nd
@@ -56,7 +56,7 @@ def _slice_start(start: Size | None, size: Size) -> Size:
         return min(max(first, 0), size)
     if free_unbacked_symbols(sympy.sympify(first + size) * sympy.sympify(size)):
         return plain(Min(Max(first, 0), size))
-    return first  # If it were out of range, the slice would be whole or empty, and guarded so.
+    return _positive_part(first)  # Past the end, the slice would be empty, and guarded so.
 
 
 def _define_offset(out: Result, x: Traced, axis: int, first: Size) -> None:
@@ -113,6 +113,20 @@ def _select_scatter(out: Result, x: Tensor, part: Tensor, dim: int, index: Size)
 
 rule("slice_backward")(lambda out, g, sizes, *where: _slice_scatter(out, filled(0, out), g, *where))
 rule("select_backward")(lambda out, g, _, *where: _select_scatter(out, filled(0, out), g, *where))
+
+
+def _last_offset(x: torch.Tensor) -> Any:
+    steps = zip(x.shape, x.stride(), strict=True)
+    return x.storage_offset() + sum((size - 1) * stride for size, stride in steps)
+
+
+@rule("as_strided")
+def _as_strided(out: Result, x: Traced, *_: Any, **__: Any) -> Tensor:
+    """An input's storage may reach beyond the input, but only PyTorch can address that part."""
+    whole = memory.owner(x).fake
+    require(not guard_or_false(out.fake.storage_offset() < whole.storage_offset()))
+    require(not guard_or_false(_last_offset(out.fake) > _last_offset(whole)))
+    return memory.read_view(x, out.fake)
 
 
 def _scatter_into_view(x: Traced, part: Tensor, offset: Size, strides: Sequence[Size]) -> Tensor:
