@@ -15,6 +15,7 @@ from torch._guards import TracingContext
 
 from .compiler import compile_graph
 from .decompositions import DECOMPOSITIONS
+from .guards import OffsetGuards
 from .nodes import outputs_of
 from .options import Options
 from .rules import name_of
@@ -33,12 +34,14 @@ def backend(
     """
     settings = Options.from_mapping(options)
     direct: list[Callable[..., Any]] = []
+    guards = OffsetGuards(module)
 
     def compile_aten(graph: fx.GraphModule, _: Sequence[Any]) -> Any:
+        guards.note_merged_inputs(graph)
         return compile_graph(graph, settings)
 
-    def compile_inference(graph: fx.GraphModule, _: Sequence[Any]) -> Any:
-        compiled: Any = compile_graph(graph, settings)
+    def compile_inference(graph: fx.GraphModule, inputs: Sequence[Any]) -> Any:
+        compiled = compile_aten(graph, inputs)
         if not compiled.calls_pytorch and _needs_no_wrapper(graph, example_inputs):
             direct.append(lambda *inputs: compiled([*inputs]))
         return compiled
@@ -50,7 +53,8 @@ def backend(
         partition_fn=_partition,
         keep_inference_input_mutations=True,
     )(module, example_inputs)
-    return direct[0] if direct else wrapped
+    guards.install()
+    return direct[0] if direct else guards.checked(wrapped)
 
 
 def _needs_no_wrapper(graph: fx.GraphModule, inputs: Sequence[Any]) -> bool:

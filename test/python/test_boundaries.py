@@ -29,6 +29,32 @@ def test_views_without_a_rule_are_read_by_their_strides(randn):
     check(fn, randn(4, 6))
 
 
+@pytest.mark.parametrize("dynamic", [False, True])
+def test_as_strided_counts_from_the_start_of_the_storage(device, dynamic):
+    def fn(x):
+        x.as_strided((2,), (1,), 5).neg_()
+        return x + 1
+
+    compiled = Compiled(fn, dynamic=dynamic)
+    for start in (2, 4, 0):
+        memory = torch.arange(14.0, device=device)
+        compiled(memory[start:][:8])
+        assert memory[memory < 0].tolist() == [-5, -6]
+
+
+@pytest.mark.parametrize("dynamic", [False, True])
+def test_as_strided_reads_beyond_its_input(device, dynamic):
+    def fn(x):
+        return x.as_strided((2,), (1,), 0) * 2, x.as_strided((6,), (1,)) * 2
+
+    before, after = Compiled(fn, dynamic=dynamic)(torch.arange(9.0, device=device)[2:5])
+    assert before.tolist() == [0, 2] and after.tolist() == [4, 6, 8, 10, 12, 14]
+
+
+def test_as_strided_on_a_tensor_without_storage(randn):
+    check(torch.func.grad(lambda x: x.as_strided((2,), (2,), 1).sin().sum()), randn(5))
+
+
 def test_unsigned_bytes_cross_both_ways(device):
     def fn(x):
         y = x * 3 + 100
@@ -187,3 +213,21 @@ def test_inputs_that_overlap_when_traced(randn):
 
     memory = randn(12)
     check(fn, memory[:8], memory[4:])
+
+
+@pytest.mark.parametrize("dynamic", [False, True])
+def test_inputs_that_overlap_otherwise_than_when_traced(randn, dynamic):
+    def fn(scale, a, b):
+        return scale * 2 * a.mul_(2) + b
+
+    compiled, scale, memory = Compiled(fn, dynamic=dynamic), randn(4), randn(12)
+    for a, b in [(0, 2), (1, 2), (5, 7), (4, 3)]:
+        runs = [(f, memory.clone()) for f in (compiled, fn)]
+        torch.testing.assert_close(*((f(scale, x[a:][:4], x[b:][:4]), x) for f, x in runs))
+
+
+def test_inputs_that_no_longer_overlap_are_refused(randn):
+    compiled, memory = Compiled(lambda a, b: a.mul_(2) + b), randn(6)
+    compiled(memory[:4], memory[2:])
+    with pytest.raises(RuntimeError, match="no longer share a storage"):
+        compiled(memory[:4], randn(6)[2:])
