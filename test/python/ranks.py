@@ -5,6 +5,7 @@ import copy
 import datetime
 import json
 import os
+import re
 import sys
 import tempfile
 import traceback
@@ -58,8 +59,11 @@ def mutating_call_hides_the_gather():
         gathered = funcol.all_gather_tensor(y, 0, dist.group.WORLD)
         return bump(x) + gathered
 
-    compiled, x = Compiled(fn), torch.zeros(8)
-    assert compiled(x, torch.ones(8)).tolist() == [2] * 8 and x.tolist() == [1] * 8
+    with tempfile.TemporaryDirectory() as dump:
+        compiled, x = Compiled(fn, dump=dump), torch.zeros(8)
+        assert compiled(x, torch.ones(8)).tolist() == [2] * 8 and x.tolist() == [1] * 8
+        last_stage = max(Path(dump, "graph0").glob("*.mlir")).read_text()
+    assert re.search(r"coll\.all_gather.*hop\.call [^\n]*mut %arg.*coll\.wait", last_stage, re.S)
     kinds = [step.kind for step in compiled.reports[0].steps]
     assert kinds == ["collective", "call", "wait", "kernel"], kinds
 

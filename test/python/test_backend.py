@@ -2,6 +2,7 @@
 
 import concurrent.futures
 import gc
+import itertools
 import shutil
 import subprocess
 import sys
@@ -45,10 +46,11 @@ def test_dump_has_stages_that_the_tools_accept(randn, tmp_path):
     stages = sorted((tmp_path / "graph0").glob("*.mlir"))
     assert __file__ in stages[0].read_text()
     assert (tmp_path / "graph0" / "summary.txt").exists()
-    tool = shutil.which("weft-opt", path=Path(weft.__file__).parents[2] / "bin")
-    if not tool:
+    folder = Path(weft.__file__).parents[2] / "bin"
+    tools = [shutil.which(name, path=folder) for name in ("weft-opt", "weft-run")]
+    if not all(tools):
         pytest.skip("an installed package has no tools")
-    for stage in stages:
+    for tool, stage in itertools.product(tools, stages):
         subprocess.run([tool, stage], check=True, capture_output=True)
 
 

@@ -31,7 +31,7 @@ def test_ten_calls_with_inputs_that_move_and_results_still_held(device):
     paths = [path for path in sorted(CASES.glob("*.py")) if "WORLD_SIZE" not in path.read_text()]
     assert paths
     for path in paths:
-        build, histories = runpy.run_path(path)["build"], []
+        build, histories = runpy.run_path(str(path))["build"], []
         for wrap in (Compiled, lambda fn: fn):
             torch.manual_seed(0)
             fn, calls = wrap(build(device)[0]), [build(device)[1] for _ in range(10)]
