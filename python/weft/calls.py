@@ -17,6 +17,7 @@ from torch.utils import _pytree as pytree
 from . import memory, sizes
 from .builder import Builder, Value, quote, types
 from .memory import Opaque, Traced
+from .ownership import owned
 from .rules import name_of
 from .tensor import Tensor, scalar_type_of
 
@@ -55,6 +56,8 @@ class Invocation:
         # A user's op may hide a collective.
         self.is_local = _is_pytorchs(function) or function in (torch.Tensor.item, torch.Tensor.size)
         self._is_custom_op = isinstance(function, torch._ops.OpOverload) and not self.is_local
+        # PyTorch's collectives hold their results, and are known to leave them alone afterwards.
+        self._may_keep_results = self._is_custom_op and "c10d" not in function.namespace
         self.operands: list[Any] = []
         self.constants: dict[str, Any] = {}
         positional = "".join(f"{self._source(arg)}, " for arg in args)
@@ -74,15 +77,21 @@ class Invocation:
         self.constants[name := f"c{id(x)}"] = x
         return name
 
-    def function(self, results: Sequence[str]) -> Callable[..., tuple[Any, ...]]:
-        """`results` are expressions in `r`, the value of the call."""
+    def function(self, results: Sequence[Fetch]) -> Callable[..., tuple[Any, ...]]:
+        """The sources of `results` are expressions in `r`, the value of the call."""
         parameters = ", ".join(f"a{i}" for i in range(len(self.operands)))
-        returned = "".join(f"{result}, " for result in results)
-        scope = {**self.constants, "clone": clone_preserve_strides}
+        fetched = returned = ""
+        for i, result in enumerate(results):
+            # Once `r` is gone, the op's own tensor lives on only if the op has kept it.
+            is_checked = self._may_keep_results and result.kind == "t"
+            fetched += f"{result.source}{'.data' * is_checked}, "
+            returned += f"owned(r[{i}]), " if is_checked else f"r[{i}], "
+        scope = {**self.constants, "clone": clone_preserve_strides, "owned": owned}
         scope["below_autograd"] = torch._C._AutoDispatchBelowADInplaceOrView
         # Autograd has been traced already, and a custom op's kernels for it are slow Python.
         guard = "with below_autograd(): " * self._is_custom_op
-        exec(f"def call({parameters}):\n {guard}r = {self.source}\n return ({returned})", scope)
+        body = f"{guard}r = {self.source}\n r = ({fetched})\n return ({returned})"
+        exec(f"def call({parameters}):\n {body}", scope)
         return scope["call"]
 
 
@@ -219,7 +228,7 @@ class Calls:
                 f"hop.custom_op {self._symbols[key]}{signature}{local}"
             )
             result_kinds = "".join(fetch.kind for fetch in fetches.values())
-            function = invocation.function(sources)
+            function = invocation.function(list(fetches.values()))
             self.custom_ops.append((target, function, operand_kinds, result_kinds))
         arguments = ", ".join(
             f"a{i} = {x.text if isinstance(x, Written) else x}" for i, x in enumerate(operands)

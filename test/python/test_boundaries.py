@@ -231,3 +231,33 @@ def test_inputs_that_no_longer_overlap_are_refused(randn):
     compiled(memory[:4], memory[2:])
     with pytest.raises(RuntimeError, match="no longer share a storage"):
         compiled(memory[:4], randn(6)[2:])
+
+
+@pytest.mark.parametrize("part", [lambda x: x, lambda x: x[:]], ids=["itself", "view"])
+def test_tensor_that_a_custom_op_keeps_is_not_overwritten(device, part):
+    table = torch.arange(64.0, device=device)
+    with torch.library._scoped_library("keeper", "FRAGMENT") as library:
+        library.define("table(Tensor x) -> Tensor")
+        library.impl("table", lambda x: part(table), "CompositeExplicitAutograd")
+        torch.library.register_fake("keeper::table", torch.empty_like, lib=library)
+        compiled = torch.compile(lambda x: torch.ops.keeper.table(x) * 2 + x, backend="weft")
+        for _ in range(2):
+            result = compiled(torch.ones(64, device=device))
+            assert result.tolist() == [2 * i + 1 for i in range(64)]
+    assert table.tolist() == list(range(64))
+
+
+def test_fresh_result_of_a_custom_op_is_adopted(device):
+    addresses = []
+
+    def fresh(x):
+        result = x + 1
+        addresses.append(result.data_ptr())
+        return result
+
+    with torch.library._scoped_library("maker", "FRAGMENT") as library:
+        library.define("fresh(Tensor x) -> Tensor")
+        library.impl("fresh", fresh, "CompositeExplicitAutograd")
+        torch.library.register_fake("maker::fresh", torch.empty_like, lib=library)
+        result = torch.compile(torch.ops.maker.fresh, backend="weft")(torch.ones(64, device=device))
+    assert addresses == [result.data_ptr()]
