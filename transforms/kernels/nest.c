@@ -54,6 +54,15 @@ static void add_partials(Elements *e, Partials *partials, Reductions reductions,
   }
 }
 
+// A by-product runs down the columns, so it is not the row's reduction of the same terms.
+static void set_by_products_apart(Nest *nest) {
+  WEFT_FOR_EACH (partial, nest->by_products) {
+    Expr reduction = *partial->reduction;
+    reduction.subject = &nest->by_products;
+    partial->reduction = expr_intern(&nest->graph, reduction);
+  }
+}
+
 static void find_exprs(Nest *nest) {
   Exprs roots = {nest->graph.arena};
   WEFT_FOR_EACH (store, nest->stores) {
@@ -77,6 +86,7 @@ static Nest *fill(Nest *nest, Point domain) {
   WEFT_FOR_EACH (output, job->outputs) add_store(&e, output);
   add_partials(&e, &nest->unfinished, job->unfinished, e.row, e.rows);
   add_partials(&e, &nest->by_products, job->by_products, e.column, e.columns);
+  set_by_products_apart(nest);
   find_exprs(nest);
   return nest;
 }
