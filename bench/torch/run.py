@@ -106,7 +106,10 @@ def report(name, backends, device, bandwidth):
     """Prints a line for each backend, and returns its run and compile times."""
     build, times = WORKLOADS[name], {}
     fewest_bytes, want = build(device).fewest_bytes, measure(build, None, device, False).results
-    tracing = measure(build, {"backend": "aot_eager"}, device, False).first_seconds
+    # The first trace of a workload fills PyTorch's own caches, which every later backend enjoys.
+    tracing = min(
+        measure(build, {"backend": "aot_eager"}, device, False).first_seconds for _ in range(2)
+    )
     for backend in backends:
         m = measure(build, BACKENDS[backend], device)
         times[backend] = m.seconds, m.first_seconds - tracing

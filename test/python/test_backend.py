@@ -2,7 +2,6 @@
 
 import concurrent.futures
 import gc
-import itertools
 import shutil
 import subprocess
 import sys
@@ -41,7 +40,7 @@ def test_pytorchs_own_modules_are_located(randn):
     ] * 2
 
 
-def test_dump_has_stages_that_the_tools_accept(randn, tmp_path):
+def test_dump_has_stages_that_the_tools_accept(randn, device, tmp_path):
     check(rms_norm, randn(4, 32), randn(32), dump=tmp_path)
     stages = sorted((tmp_path / "graph0").glob("*.mlir"))
     assert __file__ in stages[0].read_text()
@@ -50,8 +49,10 @@ def test_dump_has_stages_that_the_tools_accept(randn, tmp_path):
     tools = [shutil.which(name, path=folder) for name in ("weft-opt", "weft-run")]
     if not all(tools):
         pytest.skip("an installed package has no tools")
-    for tool, stage in itertools.product(tools, stages):
-        subprocess.run([tool, stage], check=True, capture_output=True)
+    opt, run = tools
+    for stage in stages:  # The last ones hold kernels for one kind of device.
+        subprocess.run([opt, stage], check=True, capture_output=True)
+        subprocess.run([run, f"--device={device.type}", stage], check=True, capture_output=True)
 
 
 def test_unknown_option_is_named(randn):

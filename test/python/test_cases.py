@@ -1,6 +1,6 @@
 """The programs modelled on public bug reports, which live beside the checkout."""
 
-import runpy
+import importlib
 import subprocess
 import sys
 from pathlib import Path
@@ -26,12 +26,14 @@ def test_all_match_eager_with_arithmetic_left_to_weft(device):
 
 
 @torch.no_grad()
-def test_ten_calls_with_inputs_that_move_and_results_still_held(device):
+def test_ten_calls_with_inputs_that_move_and_results_still_held(device, monkeypatch):
     """On a GPU, all but the first few calls replay CUDA graphs."""
     paths = [path for path in sorted(CASES.glob("*.py")) if "WORLD_SIZE" not in path.read_text()]
     assert paths
+    monkeypatch.syspath_prepend(CASES)  # Dynamo imports the module of a function that it traces.
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
     for path in paths:
-        build, histories = runpy.run_path(str(path))["build"], []
+        build, histories = importlib.import_module(path.stem).build, []
         for wrap in (Compiled, lambda fn: fn):
             torch.manual_seed(0)
             fn, calls = wrap(build(device)[0]), [build(device)[1] for _ in range(10)]
