@@ -96,6 +96,10 @@ def agrees(got, want):
     return True
 
 
+def as_reference(case):
+    return dataclasses.replace(case, fn=case.reference or case.fn)
+
+
 def copy_bandwidth(device):
     source = torch.ones(256 << 20, dtype=torch.uint8, device=device)
     target = torch.empty_like(source)
@@ -105,7 +109,8 @@ def copy_bandwidth(device):
 def report(name, backends, device, bandwidth):
     """Prints a line for each backend, and returns its run and compile times."""
     build, times = WORKLOADS[name], {}
-    fewest_bytes, want = build(device).fewest_bytes, measure(build, None, device, False).results
+    fewest_bytes = build(device).fewest_bytes
+    want = measure(lambda device: as_reference(build(device)), None, device, False).results
     # The first trace of a workload fills PyTorch's own caches, which every later backend enjoys.
     tracing = min(
         measure(build, {"backend": "aot_eager"}, device, False).first_seconds for _ in range(2)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import sys
 from collections.abc import Callable
 
 import torch
@@ -9,6 +10,9 @@ import torch.distributed as dist
 import torch.distributed._functional_collectives  # Registers the fake kernels.
 import torch.nn.functional as F
 from torch import nn
+
+# transformers would import torchvision, which loads only beside the torch that it was built for.
+sys.modules["torchvision"] = None
 
 
 @dataclasses.dataclass
@@ -18,6 +22,7 @@ class Case:
     fewest_bytes: int = 0  # That any implementation must move, if memory is the limit.
     trained: tuple = ()  # A step also takes the gradients of these.
     dynamic: bool = False
+    reference: Callable | None = None  # To check against, where `fn` is inaccurate in eager.
 
 
 WORKLOADS: dict[str, Callable[[torch.device], Case]] = {}
@@ -76,7 +81,14 @@ def rms_norm_training(x):
 
 def layer_norm_training(x):
     args = (x.requires_grad_(), *(torch.randn_like(x[0], requires_grad=True) for _ in "wb"))
-    return Case(lambda x, w, b: F.layer_norm(x, w.shape, w, b), args, 5 * x.nbytes, args)
+
+    def norm(x, weight, bias):
+        return F.layer_norm(x, weight.shape, weight, bias)
+
+    def in_f32(*args):  # On the CPU, eager sums the gradients of bf16 weights in bf16.
+        return norm(*(arg.float() for arg in args)).to(x.dtype)
+
+    return Case(norm, args, 5 * x.nbytes, args, reference=in_f32)
 
 
 def cross_entropy_training(x):
