@@ -35,6 +35,9 @@ def backend(
     settings = Options.from_mapping(options)
     direct: list[Callable[..., Any]] = []
     guards = OffsetGuards(module)
+    if guards.would_lose_an_offset(example_inputs):
+        guards.install()
+        return module.forward
 
     def compile_aten(graph: fx.GraphModule, _: Sequence[Any]) -> Any:
         guards.note_merged_inputs(graph)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from torch import fx
@@ -41,6 +41,15 @@ class OffsetGuards:
             for node in filter(_counts_from_start_of_storage, graph.nodes)
             for operand in node.all_input_nodes
         }
+
+    def would_lose_an_offset(self, inputs: Sequence[Any]) -> bool:
+        """Once an input is written, AOTAutograd forgets where it starts in its storage."""
+        return any(
+            _storage(node) in self._addressed - {None}
+            and node.meta["example_value"]._version
+            and x.storage_offset()
+            for node, x in zip(self._inputs, inputs, strict=True)
+        )
 
     def note_merged_inputs(self, aten: fx.GraphModule) -> None:
         """AOTAutograd replaces inputs that overlap a mutated one by views of their common base."""

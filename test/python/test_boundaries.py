@@ -261,3 +261,13 @@ def test_fresh_result_of_a_custom_op_is_adopted(device):
         torch.library.register_fake("maker::fresh", torch.empty_like, lib=library)
         result = torch.compile(torch.ops.maker.fresh, backend="weft")(torch.ones(64, device=device))
     assert addresses == [result.data_ptr()]
+
+
+def test_as_strided_after_a_write_counts_from_the_start_of_the_storage(device):
+    def fn(x):
+        x.mul_(10)
+        return x.as_strided((2,), (1,), 3) + 0
+
+    compiled = torch.compile(fn, backend="weft")
+    for start in (2, 0, 1):
+        assert compiled(torch.arange(8.0, device=device)[start : start + 6]).tolist() == [30, 40]
