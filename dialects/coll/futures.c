@@ -2,6 +2,7 @@
 #include "common.h"
 
 #include <weft/dialect/hop.h>
+#include <weft/dialect/kernel.h>
 #include <weft/dialect/nd.h>
 
 static const char *verify_future(const WeftType *type) {
@@ -119,9 +120,13 @@ static bool happens_in_flight(const Flight *flight, WeftOp *op) {
   return op && weft_op_is_before(flight->begin, op) && weft_op_is_before(op, flight->end);
 }
 
-static WeftStatus verify_untouched(const Flight *flight, WeftValue *memref, unsigned forbidden) {
+// `is_larger` says that only a part of the memref is held.
+static WeftStatus verify_untouched(const Flight *flight, WeftValue *memref, bool is_larger,
+                                   unsigned forbidden) {
   WEFT_FOR_USES (use, memref) {
     if (!happens_in_flight(flight, use->user)) continue;
+    // A launch is given a pointer, and does not say which elements it touches.
+    if (is_larger && weft_op_is(use->user, &weft_kernel_launch_op)) continue;
     WeftEffects effects = weft_op_effects(flight->scratch, use->user);
     WEFT_FOR_EACH (effect, effects) {
       if (effect->value != memref || !(effect->kinds & forbidden)) continue;
@@ -139,14 +144,14 @@ static WeftStatus verify_held(const Flight *flight, WeftValue *held, unsigned fo
   if (weft_type_count_elements(held->type) == 0) return WEFT_OK;
   for (WeftOp *view = weft_value_defined_by(held, &weft_nd_view_op); view;) {
     WeftValue *source = weft_op_operand(view, 0);
-    if (!source->type->shaped.layout) WEFT_TRY(verify_untouched(flight, source, forbidden));
+    if (!source->type->shaped.layout) WEFT_TRY(verify_untouched(flight, source, true, forbidden));
     view = weft_value_defined_by(source, &weft_nd_view_op);
   }
   WEFT_ARRAY(WeftValue *) views = {flight->scratch};
   WEFT_PUSH(&views, held);
   while (views.count) {
     WeftValue *memref = WEFT_POP(&views);
-    WEFT_TRY(verify_untouched(flight, memref, forbidden));
+    WEFT_TRY(verify_untouched(flight, memref, false, forbidden));
     WEFT_FOR_USES (use, memref)
       if (weft_op_is(use->user, &weft_nd_view_op)) WEFT_PUSH(&views, weft_op_result(use->user, 0));
   }
