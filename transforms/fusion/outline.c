@@ -2,6 +2,7 @@
 #include "fusion.h"
 #include "schedule/cost.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { MAX_OUTPUTS = 400 };
@@ -89,10 +90,9 @@ static void sum_costs(const Outline *o, WeftOp *fused) {
   double total = 0;
   bool is_stated = false;
   WEFT_FOR_EACH (member, o->members) {
-    const WeftAttr *cost = weft_op_find_attr((*member)->op, "weft.cost");
-    if (!cost || (cost->kind != WEFT_ATTR_FLOAT && cost->kind != WEFT_ATTR_INTEGER)) continue;
-    total += cost->kind == WEFT_ATTR_FLOAT ? weft_attr_float_value(cost)
-                                           : (double)weft_attr_int_value(cost);
+    double cost = cost_stated((*member)->op);
+    if (isnan(cost)) continue;
+    total += cost;
     is_stated = true;
   }
   if (is_stated) cost_state(fused, total);

@@ -43,6 +43,8 @@ WeftStatus cost_verify_attrs(const WeftOp *op) {
   return WEFT_OK;
 }
 
+double cost_stated(const WeftOp *op) { return stated(op, COST, NAN); }
+
 void cost_state(WeftOp *op, double cost) {
   weft_op_set_named_attr(
       op, COST, isnan(cost) ? NULL : weft_attr_float(weft_type_f64(weft_op_context(op)), cost));
@@ -139,7 +141,7 @@ static bool is_free(const WeftOp *op) {
 
 double cost_of_compute(const CostModel *model, WeftOp *op) {
   bool is_call = weft_hop_is_call(op);
-  double cost = stated(op, COST, is_call ? stated(weft_hop_callee(op), COST, NAN) : NAN);
+  double cost = stated(op, COST, is_call ? cost_stated(weft_hop_callee(op)) : NAN);
   if (!isnan(cost)) return cost;
   if (is_free(op)) return 0;
   if (weft_op_has_flows(op)) return cost_of_regions(model, op);
@@ -172,7 +174,7 @@ CollectiveCost cost_of_collective(const CostModel *model, WeftOp *op, const Weft
   double latency =
       stated(group.op, LATENCY, COLLECTIVE_LAUNCH + hops * (in_node ? IN_NODE : ACROSS_NODES).hop);
   latency = stated(op, LATENCY, latency);
-  double total = stated(op, COST, NAN);
+  double total = cost_stated(op);
   if (isnan(total))
     return (CollectiveCost){latency, bytes / (stated(group.op, BANDWIDTH, bandwidth) * 1e3)};
   return total >= latency ? (CollectiveCost){latency, total - latency, true}

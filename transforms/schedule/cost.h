@@ -33,7 +33,8 @@ CollectiveCost cost_of_collective(const CostModel *model, WeftOp *op, const Weft
 
 // Costs, latencies and bandwidths that users state on `op` must be numbers that make sense.
 WeftStatus cost_verify_attrs(const WeftOp *op);
-// Sets the op's `weft.cost`; NaN removes it.
+// Get and set the op's own `weft.cost`; NaN stands for none.
+double cost_stated(const WeftOp *op);
 void cost_state(WeftOp *op, double cost);
 
 #endif
