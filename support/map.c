@@ -68,17 +68,19 @@ void weft_map_clear(WeftMap *map) {
 
 static void place(WeftTable *table, WeftTableEntry entry) {
   size_t mask = table->capacity - 1, i = entry.hash & mask;
-  while (table->entries[i].item) i = (i + 1) & mask;
+  while (table->tags[i]) i = (i + 1) & mask;
+  table->tags[i] = weft_table_tag(entry.hash);
   table->entries[i] = entry;
 }
 
 static void grow_table(WeftTable *table) {
   WeftTable old = *table;
   size_t capacity = WEFT_MAX(2 * old.capacity, MIN_CAPACITY);
-  table->entries = WEFT_NEW_ARRAY(table->arena, WeftTableEntry, capacity);
-  table->capacity = capacity;
+  WeftTableEntry *entries = weft_arena_alloc(table->arena, capacity * sizeof *entries);
+  uint8_t *tags = WEFT_NEW_ARRAY(table->arena, uint8_t, capacity);
+  *table = (WeftTable){old.arena, entries, tags, old.count, capacity};
   for (size_t i = 0; i < old.capacity; i++)
-    if (old.entries[i].item) place(table, old.entries[i]);
+    if (old.tags[i]) place(table, old.entries[i]);
 }
 
 void weft_table_insert(WeftTable *table, uint64_t hash, const void *item) {
@@ -90,14 +92,15 @@ void weft_table_insert(WeftTable *table, uint64_t hash, const void *item) {
 void weft_table_remove(WeftTable *table, uint64_t hash, const void *item) {
   if (!table->count) return;
   size_t mask = table->capacity - 1, gap = hash & mask;
-  for (; table->entries[gap].item != item; gap = (gap + 1) & mask)
-    if (!table->entries[gap].item) return;
-  for (size_t i = (gap + 1) & mask; table->entries[i].item; i = (i + 1) & mask) {
+  while (table->tags[gap] && table->entries[gap].item != item) gap = (gap + 1) & mask;
+  if (!table->tags[gap]) return;
+  for (size_t i = (gap + 1) & mask; table->tags[i]; i = (i + 1) & mask) {
     if (!can_fill_gap(table->entries[i].hash, gap, i, mask)) continue;
+    table->tags[gap] = table->tags[i];
     table->entries[gap] = table->entries[i];
     gap = i;
   }
-  table->entries[gap] = (WeftTableEntry){0};
+  table->tags[gap] = 0;
   table->count--;
 }
 

@@ -55,7 +55,7 @@ static inline uint32_t *op_result_ends(const WeftOp *op) {
 
 // Ops mostly lie in memory in the order of their block, so a walk can ask early for those to come.
 static inline void prefetch_following_ops(const WeftOp *op) {
-  for (uintptr_t ahead = 2048; ahead < 2048 + 256; ahead += 64)
+  for (uintptr_t ahead = 8192; ahead < 8192 + 256; ahead += 64)
     __builtin_prefetch((void *)((uintptr_t)op + ahead));
 }
 

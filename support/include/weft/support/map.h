@@ -74,8 +74,13 @@ typedef struct WeftTableEntry {
 typedef struct WeftTable {
   WeftArena *arena;
   WeftTableEntry *entries;
+  // A byte of each entry's hash, or 0 if it is free. These stay in the cache when the entries of a
+  // large table do not, and they alone show that an item is missing.
+  uint8_t *tags;
   size_t count, capacity;
 } WeftTable;
+
+static inline uint8_t weft_table_tag(uint64_t hash) { return (uint8_t)(hash >> 56) | 1; }
 
 typedef bool WeftEqualFn(const void *item, const void *key);
 
@@ -83,8 +88,11 @@ static inline void *weft_table_find(const WeftTable *table, uint64_t hash, WeftE
                                     const void *key) {
   if (!table->capacity) return NULL;
   for (size_t i = hash;; i++) {
-    const WeftTableEntry *entry = &table->entries[i & (table->capacity - 1)];
-    if (!entry->item || (entry->hash == hash && equal(entry->item, key))) return entry->item;
+    i &= table->capacity - 1;
+    if (!table->tags[i]) return NULL;
+    const WeftTableEntry *entry = &table->entries[i];
+    if (table->tags[i] == weft_table_tag(hash) && entry->hash == hash && equal(entry->item, key))
+      return entry->item;
   }
 }
 
