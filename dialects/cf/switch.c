@@ -29,12 +29,14 @@ const WeftAttr *switch_segments_attr(WeftContext *ctx, const int32_t *sizes, siz
   return weft_attr_dense_array(weft_type_i32(ctx), sizes, count);
 }
 
-// : ^block(%a : t); returns the number of arguments
-static size_t parse_destination(WeftParser *p, unsigned field) {
+// : ^block(%a : t); returns the number of arguments. `list` is where the destinations start.
+static size_t parse_destination(WeftParser *p, unsigned field, const char *list) {
   weft_parse_literal(p, ":");
   weft_parse_successor(p);
   if (!weft_parse_optional(p, "(")) return 0;
   size_t count = weft_parse_typed_operands(p, field);
+  if (!count && weft_parse_optional(p, ":"))
+    weft_parser_fail(p, list, "a destination has types but no operands");
   weft_parse_literal(p, ")");
   return count;
 }
@@ -48,8 +50,9 @@ static void parse_switch(WeftParser *p) {
   weft_parser_add_operand_type(p, FLAG, type);
   weft_parse_literal(p, ",");
   weft_parse_literal(p, "[");
+  const char *list = weft_parser_position(p);
   weft_parse_literal(p, "default");
-  parse_destination(p, FIRST_ARGUMENTS);
+  parse_destination(p, FIRST_ARGUMENTS, list);
 
   WeftArena *scratch = weft_parser_scratch(p);
   WEFT_ARRAY(const WeftAttr *) values = {scratch};
@@ -57,7 +60,7 @@ static void parse_switch(WeftParser *p) {
   while (weft_parse_optional(p, ",")) {
     WEFT_PUSH(&values, type->width > 64 ? weft_parse_attr_of_type(p, type)
                                         : weft_attr_int(type, weft_parse_int(p)));
-    WEFT_PUSH(&sizes, (int32_t)parse_destination(p, OTHER_ARGUMENTS));
+    WEFT_PUSH(&sizes, (int32_t)parse_destination(p, OTHER_ARGUMENTS, list));
   }
   weft_parse_literal(p, "]");
   weft_parser_set_attr(p, CASE_VALUES,

@@ -27,9 +27,9 @@ static void parse_parallel(WeftParser *p) {
   }
   if (weft_parse_optional(p, "init")) parse_operand_list(p, WEFT_FOR_INITS);
   WeftTypes types = weft_parse_arrow_types(p);
-  weft_parser_add_operand_types(p, WEFT_FOR_INITS, types);
   weft_parser_add_result_types(p, 0, types);
   weft_parse_region(p, 0);
+  weft_parser_add_operand_types(p, WEFT_FOR_INITS, types); // only now, as in scf.for
   weft_parse_attr_dict(p);
 }
 
@@ -43,6 +43,18 @@ static void print_parallel(WeftPrinter *p, const WeftOp *op) {
   weft_print_attr_dict(p, 0);
 }
 
+static WeftStatus verify_contributions(const WeftOp *op, const WeftOp *reduce) {
+  if (reduce->num_regions != op->num_results)
+    return weft_op_error(op, "has %u results, but %u reductions", op->num_results,
+                         reduce->num_regions);
+  for (size_t i = 0; i < WEFT_MIN(op->num_results, reduce->num_operands); i++)
+    if (weft_op_operand_type(reduce, i) != weft_op_result_type(op, i))
+      return weft_op_error(reduce, "operand #%zu is %s, but the loop gives %s", i,
+                           weft_type_text(weft_op_operand_type(reduce, i)),
+                           weft_type_text(weft_op_result_type(op, i)));
+  return WEFT_OK;
+}
+
 static WeftStatus verify_parallel(WeftOp *op) {
   WeftUses steps = weft_op_operand_group(op, WEFT_FOR_STEP);
   if (!steps.count || weft_op_operand_group(op, WEFT_FOR_LOWER).count != steps.count ||
@@ -54,20 +66,8 @@ static WeftStatus verify_parallel(WeftOp *op) {
       return weft_op_error(op, "steps must be positive, but one is %lld", (long long)step);
   }
   const WeftOp *reduce = terminator_of(op, 0);
-  if (weft_op_is(reduce, &weft_scf_reduce_op) && reduce->num_regions != op->num_results)
-    return weft_op_error(op, "has %u results, but %u reductions", op->num_results,
-                         reduce->num_regions);
+  if (weft_op_is(reduce, &weft_scf_reduce_op)) WEFT_TRY(verify_contributions(op, reduce));
   return verify_loop(op, steps.count, weft_type_index(weft_op_context(op)), false);
-}
-
-static WeftStatus verify_contributions(WeftOp *op) {
-  const WeftOp *reduce = terminator_of(op, 0);
-  for (size_t i = 0; i < op->num_results; i++)
-    if (weft_op_operand_type(reduce, i) != weft_op_result_type(op, i))
-      return weft_op_error(reduce, "operand #%zu is %s, but the loop gives %s", i,
-                           weft_type_text(weft_op_operand_type(reduce, i)),
-                           weft_type_text(weft_op_result_type(op, i)));
-  return WEFT_OK;
 }
 
 const WeftOpDef weft_scf_parallel_op = {
@@ -84,7 +84,6 @@ const WeftOpDef weft_scf_parallel_op = {
     .parse = parse_parallel,
     .print = print_parallel,
     .verify = verify_parallel,
-    .verify_regions = verify_contributions,
     .patterns = {simplify_grid, merge_nested_grids},
 };
 

@@ -108,9 +108,10 @@ void check_operands_so_far(WeftParser *p) {
       types = implied_types(p, &draft->info->def->operands[field], &shared);
     else if (types.count != refs->count)
       continue;
-    for (size_t i = 0; i < refs->count; i++)
-      if (refs->items[i].binding->count)
-        resolve_value(p, refs->items[i], type_at(types, i, refs->count));
+    for (size_t i = 0; i < refs->count; i++) {
+      const WeftType *type = type_at(types, i, refs->count);
+      if (type || refs->items[i].binding->count) resolve_value(p, refs->items[i], type);
+    }
   }
 }
 

@@ -13,10 +13,8 @@ static size_t count_lines(const char *start, const char *end) {
   return count;
 }
 
-// The end of a file counts as being on its last line.
 static WeftLoc locate(const WeftParser *p, const char *position) {
   const Lexer *lexer = &p->lexer;
-  if (position == lexer->end && position > lexer->begin && position[-1] == '\n') position--;
   size_t line = position < lexer->line_start
                     ? lexer->line - count_lines(position, lexer->line_start)
                     : lexer->line + count_lines(lexer->line_start, position);
@@ -65,7 +63,12 @@ static _Noreturn void fail_expected(WeftParser *p, const char *position, const c
                    (int)WEFT_MIN(text.size, MAX_QUOTED), text.data);
 }
 
-void parser_reject(WeftParser *p, const char *what) { fail_expected(p, here(p), what); }
+// The end of a file counts as being on its last line.
+void parser_reject(WeftParser *p, const char *what) {
+  const char *position = here(p);
+  bool is_past_last_line = at(p, TOKEN_END) && position > p->lexer.begin && position[-1] == '\n';
+  fail_expected(p, position - is_past_last_line, what);
+}
 
 void parser_miss(WeftParser *p, const char *what) {
   const Lexer *lexer = &p->lexer;
@@ -186,6 +189,7 @@ const WeftAttr *take_string(WeftParser *p) {
 }
 
 const WeftAttr *weft_parse_symbol_name(WeftParser *p) {
-  if (!at(p, TOKEN_SYMBOL)) parser_reject(p, describe(p, TOKEN_SYMBOL));
+  // Here alone, mlir-opt reports the end of a file where it is.
+  if (!at(p, TOKEN_SYMBOL)) fail_expected(p, here(p), describe(p, TOKEN_SYMBOL));
   return take_string(p);
 }

@@ -105,8 +105,6 @@ static bool needs_terminator(const WeftBlock *block) {
 
 static WeftStatus check_block_ends(const WeftBlock *block) {
   const WeftOp *parent = weft_block_parent(block), *last = block->last;
-  if (!block->prev && block->first_jump)
-    return weft_op_error(parent, "has a branch to the entry block of a region");
   if (!needs_terminator(block)) return WEFT_OK;
   if (!last) return weft_op_error(parent, "has an empty block, which needs a terminator");
   if (weft_op_is_registered(last) && !weft_op_has_trait(last, WEFT_TERMINATOR))
@@ -168,6 +166,8 @@ static bool has_use_rule(const WeftValue *value) {
 }
 
 static WeftStatus verify_region(Verifier *v, const WeftRegion *region) {
+  if (region->first && region->first->first_jump)
+    return weft_op_error(region->op, "has a branch to the entry block of a region");
   if (weft_op_has_trait(region->op, WEFT_SYMBOL_TABLE) && region->first)
     return verify_symbol_table(v, region->op, region->first);
   WEFT_FOR_BLOCKS (block, region) {

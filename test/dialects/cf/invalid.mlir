@@ -41,3 +41,22 @@ func.func @segments(%a: i32) {
 ^end:
   return
 }
+
+// -----
+
+func.func @types_without_operands(%flag: i32) {
+  // expected-error @+2 {{a destination has types but no operands}}
+  cf.switch %flag : i32, [
+    default: ^exit(: i32)
+  ]
+^exit(%x: i32):
+  return
+}
+
+// -----
+
+// expected-error @+1 {{has a branch to the entry block of a region}}
+"func.func"() <{function_type = (i32) -> (), sym_name = "back_to_the_entry"}> ({
+^entry(%x: i32):
+  cf.br ^entry
+}) : () -> ()

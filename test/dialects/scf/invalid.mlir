@@ -165,3 +165,23 @@ func.func @not_an_update() {
   }
   return
 }
+// -----
+func.func @index_as_bound(%n: index) {
+  // expected-error @+2 {{%i is used before this argument defines it}}
+  // expected-note @+1 {{used here}}
+  scf.parallel (%i) = (%i) to (%n) step (%n) {}
+  scf.parallel (%i) = (%n) to (%n) step (%n) {}
+  return
+}
+// -----
+// expected-note @+1 {{it has that type here}}
+func.func @wrong_initial_type(%n: index, %x: i64) {
+  %0 = scf.parallel (%i) = (%n) to (%n) step (%n) init (%x) -> f32 {
+    // expected-error @+1 {{%x has the type f32 here, but i64 before}}
+    scf.reduce(%x : f32) {
+    ^bb0(%a: f32, %b: f32):
+      scf.reduce.return %a : f32
+    }
+  }
+  return
+}
