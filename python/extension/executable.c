@@ -125,9 +125,19 @@ static PyObject *summarize(PyObject *self, WEFT_UNUSED PyObject *none) {
   return Py_BuildValue("Nns", steps, (Py_ssize_t)summary->kernels_compiled, summary->text);
 }
 
+static PyObject *writes(PyObject *object, PyObject *input) {
+  const Executable *self = (Executable *)object;
+  Py_ssize_t position = PyLong_AsSsize_t(input), i = 0;
+  if (PyErr_Occurred()) return NULL;
+  while (i < self->arguments.count && self->arguments.items[i] != position) i++;
+  return PyBool_FromLong(i < self->arguments.count &&
+                         weft_program_writes_argument(self->program, (size_t)i));
+}
+
 PyObject *create_executable_type(void) {
   static const PyMethodDef methods[] = {
       {"summary", summarize, METH_NOARGS, "The steps, the count of kernels compiled, and a text."},
+      {"writes", writes, METH_O, "Whether a call may write to the input at this position."},
       {0},
   };
   PyType_Slot slots[] = {

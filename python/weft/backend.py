@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -16,7 +17,8 @@ from torch._guards import TracingContext
 from .compiler import compile_graph
 from .decompositions import DECOMPOSITIONS
 from .guards import OffsetGuards
-from .nodes import outputs_of
+from .memory import storage_of
+from .nodes import outputs_of, traced_value
 from .options import Options
 from .rules import name_of
 
@@ -34,23 +36,32 @@ def backend(
     """
     settings = Options.from_mapping(options)
     direct: list[Callable[..., Any]] = []
+    donated: set[int] = set()
     guards = OffsetGuards(module)
     if guards.would_lose_an_offset(example_inputs):
         guards.install()
         return module.forward
 
-    def compile_aten(graph: fx.GraphModule, _: Sequence[Any]) -> Any:
+    def compile_aten(graph: fx.GraphModule, expendable: Collection[int] = ()) -> Any:
         guards.note_merged_inputs(graph)
-        return compile_graph(graph, settings)
+        return compile_graph(graph, settings, expendable=expendable)
 
-    def compile_inference(graph: fx.GraphModule, inputs: Sequence[Any]) -> Any:
-        compiled = compile_aten(graph, inputs)
+    def compile_forward(graph: fx.GraphModule, _: Sequence[Any]) -> Any:
+        donated.update(_take_donations())
+        return compile_aten(graph)
+
+    def compile_backward(graph: fx.GraphModule, _: Sequence[Any]) -> Any:
+        return compile_aten(graph, donated & _unshared_inputs(graph))
+
+    def compile_inference(graph: fx.GraphModule, _: Sequence[Any]) -> Any:
+        compiled = compile_aten(graph)
         if not compiled.calls_pytorch and _needs_no_wrapper(graph, example_inputs):
             direct.append(lambda *inputs: compiled([*inputs]))
         return compiled
 
     wrapped = aot_autograd(
-        fw_compiler=compile_aten,
+        fw_compiler=compile_forward,
+        bw_compiler=compile_backward,
         inference_compiler=compile_inference,
         decompositions=DECOMPOSITIONS,
         partition_fn=_partition,
@@ -58,6 +69,26 @@ def backend(
     )(module, example_inputs)
     guards.install()
     return direct[0] if direct else guards.checked(wrapped)
+
+
+def _take_donations() -> list[int]:
+    """The inputs of the backward graph that the forward graph makes only for it.
+
+    While AOTAutograd lists any, it refuses `retain_graph`. weft checks who holds them at each call.
+    """
+    context = TracingContext.try_get()
+    listed = context and context.fw_metadata and context.fw_metadata.bw_donated_idxs
+    if not listed:
+        return []
+    taken = [*listed]
+    listed.clear()
+    return taken
+
+
+def _unshared_inputs(graph: fx.GraphModule) -> set[int]:
+    storages = [storage_of(traced_value(x)) for x in graph.graph.find_nodes(op="placeholder")]
+    counts = Counter(storages)
+    return {i for i, storage in enumerate(storages) if storage and counts[storage] == 1}
 
 
 def _needs_no_wrapper(graph: fx.GraphModule, inputs: Sequence[Any]) -> bool:

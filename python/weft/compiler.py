@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -15,18 +15,21 @@ from torch import fx
 from . import _C
 from .groups import Group
 from .options import Options, Report, Step
+from .ownership import take_over
 from .translator import Translator
 
 
 def compile_graph(
-    module: fx.GraphModule, options: Options | None = None
+    module: fx.GraphModule, options: Options | None = None, *, expendable: Collection[int] = ()
 ) -> Callable[[list[Any]], list[Any]]:
     """Compiles a functional ATen graph whose nodes have `meta["val"]`, as AOTAutograd makes them.
 
-    The result takes one list of inputs, which it empties, and returns a list of outputs.
+    The result takes one list of inputs, which it empties, and returns a list of outputs. It may
+    reuse the memory of the inputs at the positions in `expendable`, and first copies any of those
+    that something besides the list still holds.
     """
     options = options or Options()
-    translation = Translator(module, options.cost).translate()
+    translation = Translator(module, options.cost, expendable).translate()
     groups = [Group(name, translation.device) for name in translation.groups]
     executable = _C.Executable(
         text=translation.text,
@@ -49,9 +52,19 @@ def compile_graph(
         options.report(_report(translation.text, executable))
     # The mark tells AOTAutograd to pass a list. Its wrappers copy it only from an instance.
     boxed: Any = functools.partial(executable)
+    if overwritten := [position for position in expendable if executable.writes(position)]:
+        boxed = functools.partial(_call_on_own_inputs, executable, overwritten)
     boxed._boxed_call = True
     boxed.calls_pytorch = bool(translation.custom_ops or translation.groups)
     return boxed
+
+
+def _call_on_own_inputs(
+    executable: _C.Executable, overwritten: list[int], inputs: list[Any]
+) -> list[Any]:
+    for position in overwritten:
+        take_over(inputs, position)
+    return executable(inputs)
 
 
 @functools.cache

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,11 +43,11 @@ class Translation:
     groups: tuple[str, ...]
 
 
-def _size_hint(values: Sequence[Any]) -> str:
+def _size_hint(values: Sequence[Any]) -> list[str]:
     hints = [x if type(x) is int else x.node.hint for x in values]
     if all(type(x) is int for x in values) or None in hints:
-        return ""
-    return f"{{weft.size_hint = array<i64: {names(hints)}>}}"
+        return []
+    return [f"weft.size_hint = array<i64: {names(hints)}>"]
 
 
 def _same_layout(a: torch.Tensor, b: torch.Tensor) -> bool:
@@ -62,9 +62,13 @@ class Translator:
     or a list or dict of those."""
 
     def __init__(
-        self, module: fx.GraphModule, cost: Callable[[fx.Node], float | None] | None = None
+        self,
+        module: fx.GraphModule,
+        cost: Callable[[fx.Node], float | None] | None = None,
+        expendable: Collection[int] = (),
     ) -> None:
         self._cost = cost
+        self._expendable = expendable
         self.module = module
         self.device = nodes.device_of(module.graph)
         self.builder = Builder()
@@ -136,22 +140,27 @@ class Translator:
             return Traced(from_scalar(self.builder, number).to(fake.dtype), fake)
         return self._argument(position, fake)
 
-    def _declare(self, position: int, kind: str, type: str, hint: str = "") -> Value:
+    def _declare(
+        self, position: int, kind: str, type: str, attributes: Sequence[str] = ()
+    ) -> Value:
         self._arguments.append(position)
         self._argument_kinds += kind
-        return self.builder.parameter(type, hint)
+        return self.builder.parameter(type, f"{{{names(attributes)}}}" if attributes else "")
 
     def _scalar_argument(self, position: int, fake: Any) -> Any:
         x = sizes.plain(fake)
         if not sizes.is_bound(self.builder, x):
             type = sizes.scalar_type(x)
-            hint = _size_hint([fake]) if type == "index" else ""
+            hint = _size_hint([fake]) if type == "index" else []
             sizes.bind(self.builder, x, self._declare(position, kind_of(x), type, hint))
         return x
 
     def _argument(self, position: int, fake: Any) -> Traced | Opaque:
         if memory.is_native(fake, self.device):
-            memref = self._declare(position, "t", memory.traced_type(fake), _size_hint(fake.shape))
+            attributes = _size_hint(fake.shape) + ["weft.expendable"] * (
+                position in self._expendable
+            )
+            memref = self._declare(position, "t", memory.traced_type(fake), attributes)
             return memory.adopt(self.builder, memref, fake)
         return self._object_argument(position, fake)
 

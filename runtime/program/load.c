@@ -175,6 +175,10 @@ WeftSignature weft_program_signature(const WeftProgram *program) {
   return (WeftSignature){plan->arguments.count, plan->result_count, plan->result_dim_count};
 }
 
+bool weft_program_writes_argument(const WeftProgram *program, size_t index) {
+  return program->plan->arguments.items[index].pattern.written;
+}
+
 WeftGraphCounts weft_program_graph_counts(const WeftProgram *program) {
   return (WeftGraphCounts){program->graphs_captured, program->graphs_launched};
 }

@@ -164,6 +164,48 @@ def test_grad_mode_and_versions_are_as_in_eager(randn):
     assert x._version > version
 
 
+def chain(x, weight):
+    return ((x @ weight).tanh() @ weight).log_softmax(-1).sum()
+
+
+def test_backward_overwrites_what_was_saved_only_for_it(randn, monkeypatch):
+    copies = []
+    monkeypatch.setattr(weft.ownership, "_copy", lambda x: copies.append(x.shape) or x.clone())
+    args = randn(32, 32, requires_grad=True), randn(32, 32, requires_grad=True)
+    compiled, want = Compiled(chain), torch.autograd.grad(chain(*args), args)
+    torch.testing.assert_close(
+        torch.autograd.grad(compiled(*args), args), want, rtol=1e-4, atol=1e-4
+    )
+    assert not copies
+    torch.autograd.grad(compiled(*args), args, retain_graph=True)
+    assert (32, 32) in copies
+
+
+@pytest.mark.parametrize("dynamic", [False, True])
+def test_a_graph_can_be_retained_after_one_that_was_not(randn, dynamic):
+    args = randn(32, 32, requires_grad=True), randn(32, 32, requires_grad=True)
+    compiled = Compiled(chain, dynamic=dynamic)
+    first, loss = torch.autograd.grad(compiled(*args), args), compiled(*args)
+    for retain in (True, True, False):
+        again = torch.autograd.grad(loss, args, retain_graph=retain)
+        torch.testing.assert_close(again, first, rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("pack", [lambda x: x, torch.Tensor.detach])
+def test_saved_tensors_that_a_hook_keeps_stay_intact(randn, pack):
+    args, kept = (randn(32, 32, requires_grad=True), randn(32, 32)), []
+
+    def keep(x):
+        kept.append((pack(x), x.detach().clone()))
+        return x
+
+    with torch.autograd.graph.saved_tensors_hooks(keep, lambda x: x):
+        loss = Compiled(chain)(*args)
+    loss.backward()
+    assert kept
+    assert all(torch.equal(x, copy) for x, copy in kept)
+
+
 def test_cpu_scalars_mix_with_any_device(randn):
     def fn(x, scale, count):
         x[1:3] = 7

@@ -134,6 +134,7 @@ WeftStatus compare_outcomes(Session *session, const Outcome *expected, const Out
   subject.role = "argument";
   for (size_t i = 0; i < arguments->types.count; i++) {
     subject.index = i;
+    if (weft_func_arg_is_expendable(arguments->func, i)) continue;
     WEFT_TRY(compare_arrays(&subject, &arguments->arrays[i], &actual->arguments.arrays[i]));
   }
   return compare_gaps(&subject, arguments, &actual->arguments);

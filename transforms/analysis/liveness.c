@@ -99,6 +99,15 @@ static void merge_arguments(Liveness *l, const WeftBlock *body) {
     if (value_is_memory(*argument)) merge(l, first = first ? first : *argument, *argument);
 }
 
+static void find_expendable(Liveness *l, const WeftBlock *body) {
+  WEFT_FOR_EACH (argument, weft_block_arguments(body)) {
+    if (!weft_type_is_memref((*argument)->type)) continue;
+    Memory *memory = memory_of(l, *argument);
+    memory->is_expendable = !memory->is_untracked &&
+                            weft_func_arg_is_expendable(l->timeline.function, (*argument)->index);
+  }
+}
+
 static void merge_flows(Liveness *l, const WeftOp *op) {
   WeftFlows flows = weft_op_flows(l->geometry.arena, op);
   WEFT_FOR_EACH (flow, flows)
@@ -120,7 +129,7 @@ static void find_aliases(Liveness *l) {
   WEFT_FOR_EACH (it, l->timeline.points)
     if (weft_op_has_flows((*it)->op)) merge_flows(l, (*it)->op);
   const WeftBlock *body = weft_op_body(l->timeline.function, 0);
-  if (!block_is_program_entry(body)) merge_arguments(l, body);
+  (block_is_program_entry(body) ? find_expendable : merge_arguments)(l, body);
 }
 
 // Accesses
@@ -141,16 +150,17 @@ static void access_operands(Liveness *l, const Point *point, unsigned kinds) {
     if (value_is_memory(use->value)) access_memory(l, point, use->value, kinds);
 }
 
-static void read_arguments(Liveness *l, const Point *point) {
+static void read_arguments(Liveness *l, const Point *point, bool expendable_too) {
   WEFT_FOR_EACH (argument, weft_block_arguments(weft_op_body(l->timeline.function, 0)))
-    if (value_is_memory(*argument)) access_memory(l, point, *argument, WEFT_READ);
+    if (value_is_memory(*argument) && (expendable_too || !memory_of(l, *argument)->is_expendable))
+      access_memory(l, point, *argument, WEFT_READ);
 }
 
 static void add_effects(Liveness *l, const Point *point) {
   WeftOp *op = point->op;
   // A collective that the caller started may still be reading any argument.
   if (weft_op_is(op, &weft_coll_wait_tensor_op) && weft_op_operand(op, 0)->is_argument)
-    read_arguments(l, point);
+    read_arguments(l, point, true);
   if (weft_op_has_trait(op, WEFT_PURE) || weft_op_has_flows(op)) return;
   WeftEffects effects = weft_op_effects(l->geometry.arena, op);
   unsigned anywhere = 0;
@@ -169,7 +179,7 @@ static void add_exit(Liveness *l, const Point *exit) {
   WEFT_FOR_EACH (use, weft_op_operands(exit->op))
     if (value_is_memory(use->value)) memory_of(l, use->value)->is_returned = true;
   access_operands(l, exit, WEFT_READ);
-  read_arguments(l, exit);
+  read_arguments(l, exit, false);
 }
 
 static void trust_written_arguments(Liveness *l, const WeftBlock *body) {

@@ -12,6 +12,7 @@ typedef struct Memory {
   Life life;         // the caller reads what it can reach when the function returns
   Life writes;
   bool is_written, is_returned;
+  bool is_expendable;    // an argument that the caller does not read afterwards
   bool is_exposed;       // a custom op is given it
   bool is_untracked;     // it passes through a region or an unknown op, so `life` says too little
   struct Memory *merged; // private

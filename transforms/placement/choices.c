@@ -139,13 +139,19 @@ static const Place *allocate(Planner *p, const Request *request) {
 
 // Values that are computed from scratch
 
+static bool is_reusable(const Planner *p, const Place *place, const Wish *wish) {
+  const Storage *storage = place->storage;
+  bool is_ours = storage->is_local || (storage->is_expendable && !wish->is_returned);
+  return is_ours && !storage->reservations && place_fills_storage(p, place);
+}
+
 // Reusing a dead operand's memory lowers the peak, and keeps the cache warm.
 static const Place *reuse_operand(Planner *p, const Request *request) {
   const Wish *wish = &request->wish;
   int budget = SEARCH_BUDGET;
   WEFT_FOR_EACH (use, weft_op_operands(request->point->op)) {
     const Place *place = value_is_tensor(use->value) ? planner_state(p, use->value)->place : NULL;
-    if (!place || place->storage->reservations || !place_is_whole(p, place)) continue;
+    if (!place || !is_reusable(p, place, wish)) continue;
     if (--budget < 0) break;
     if (!contract_may_overwrite(use, request->value) ||
         !layout_same_sizes(place->layout, layout_row_major(p->g, request->value)) ||

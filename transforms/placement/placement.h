@@ -16,6 +16,7 @@ typedef struct Storage {
   // The rest is the planner's.
   uint32_t birth;        // the first position at which it exists
   bool is_local;         // the function may return it as fresh memory
+  bool is_expendable;    // it is not, but the caller has no more use for it
   bool is_read_only;     // no value may be put there on speculation
   bool is_interior;      // it may start in the middle of an allocation
   uint32_t reservations; // by the loops that keep a carried value there

@@ -43,6 +43,7 @@ static void place_root(Planner *p, WeftValue *root) {
   bool is_constant = weft_value_defined_by(memory->origin, &weft_nd_constant_op);
   storage->is_interior = !is_origin;
   storage->is_local = is_origin && !root->is_argument && !is_constant;
+  storage->is_expendable = is_origin && memory->is_expendable;
   // Memory that is never written may move, and its other roots would not notice.
   storage->is_read_only = is_constant || (!is_origin && !memory->is_written);
 
@@ -73,8 +74,12 @@ bool place_starts_allocation(const Place *place) {
 }
 
 bool place_is_whole(const Planner *p, const Place *place) {
+  return place->storage->is_local && place_fills_storage(p, place);
+}
+
+bool place_fills_storage(const Planner *p, const Place *place) {
   const Storage *storage = place->storage;
-  if (!storage->is_local || !place_starts_allocation(place)) return false;
+  if (!place_starts_allocation(place)) return false;
   return place->layout == storage->layout ||
          layout_span_bytes(p->g, place->layout) == layout_span_bytes(p->g, storage->layout);
 }

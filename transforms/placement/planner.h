@@ -70,6 +70,7 @@ const Place *place_given(Planner *p, WeftValue *value, const Layout *layout);
 const Place *place_of_memref(Planner *p, WeftValue *memref);
 
 bool place_equal(const Place *a, const Place *b);
+bool place_fills_storage(const Planner *p, const Place *place);
 // Whether it spans all of a local allocation.
 bool place_is_whole(const Planner *p, const Place *place);
 bool place_starts_allocation(const Place *place);

@@ -41,6 +41,7 @@ typedef struct {
 } WeftSignature;
 
 WeftSignature weft_program_signature(const WeftProgram *program);
+bool weft_program_writes_argument(const WeftProgram *program, size_t index);
 
 // How many CUDA graphs the program has captured and launched so far.
 typedef struct {
