@@ -16,7 +16,7 @@ from torch._guards import TracingContext
 
 from .compiler import compile_graph
 from .decompositions import DECOMPOSITIONS
-from .guards import OffsetGuards
+from .guards import OffsetGuards, writes_through_unfold
 from .memory import storage_of
 from .nodes import outputs_of, traced_value
 from .options import Options
@@ -38,7 +38,7 @@ def backend(
     direct: list[Callable[..., Any]] = []
     donated: set[int] = set()
     guards = OffsetGuards(module)
-    if guards.would_lose_an_offset(example_inputs):
+    if guards.would_lose_an_offset(example_inputs) or writes_through_unfold(module):
         guards.install()
         return module.forward
 

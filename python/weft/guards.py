@@ -1,10 +1,12 @@
-"""Guards on where inputs start in their storage. Dynamo has none, though a trace may need them."""
+"""Where tracing loses what a view addresses: guards on where inputs start in their storage, which
+Dynamo lacks, and tests for the graphs that no guard can save."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import torch
 from torch import fx
 from torch._dynamo.guards import GuardBuilder, install_guard
 from torch._dynamo.source import TensorProperty, TensorPropertySource
@@ -21,11 +23,41 @@ def _storage(node: fx.Node) -> int | None:
     return storage_of(node.meta.get("example_value"))
 
 
+def _name(node: fx.Node) -> str:
+    """Of the function or method that it calls, without an overload."""
+    is_call = node.op in ("call_function", "call_method")
+    return getattr(node.target, "__name__", str(node.target)).partition(".")[0] if is_call else ""
+
+
 def _counts_from_start_of_storage(node: fx.Node) -> bool:
-    name = getattr(node.target, "__name__", str(node.target))
-    if node.op not in ("call_function", "call_method") or not name.startswith("as_strided"):
+    if not (name := _name(node)).startswith("as_strided"):
         return False
     return "storage_offset" in node.kwargs or len(node.args) > (4 if "scatter" in name else 3)
+
+
+def _nodes_of(module: fx.GraphModule) -> list[fx.Node]:
+    parts = [part for part in module.modules() if isinstance(part, fx.GraphModule)]
+    return [node for part in parts for node in part.graph.nodes]
+
+
+def _may_be_written(view: fx.Node) -> bool:
+    """Whether an op may write to this very view, or to a view of it."""
+    for user in view.users:
+        value = user.meta.get("example_value")
+        is_custom = isinstance(user.target, torch._ops.OperatorBase | torch._ops.OpOverloadPacket)
+        if is_custom or not isinstance(value, torch.Tensor) or value is view.meta["example_value"]:
+            return True
+        if _storage(user) == _storage(view) and _may_be_written(user):
+            return True
+    return False
+
+
+def writes_through_unfold(module: fx.GraphModule) -> bool:
+    """AOTAutograd then clears the elements that no window covers."""
+    return any(
+        _name(node) == "unfold" and node.meta["example_value"]._version and _may_be_written(node)
+        for node in _nodes_of(module)
+    )
 
 
 class OffsetGuards:
@@ -34,11 +66,9 @@ class OffsetGuards:
     def __init__(self, module: fx.GraphModule) -> None:
         self._inputs = module.graph.find_nodes(op="placeholder")
         self._merged: set[int | None] = set()
-        graphs = [part.graph for part in module.modules() if isinstance(part, fx.GraphModule)]
         self._addressed = {
             _storage(operand)
-            for graph in graphs
-            for node in filter(_counts_from_start_of_storage, graph.nodes)
+            for node in filter(_counts_from_start_of_storage, _nodes_of(module))
             for operand in node.all_input_nodes
         }
 

@@ -119,6 +119,37 @@ def test_written_operands_that_overlap_keep_all_writes(randn, v2):
         check(fn, randn(4), calls=["test::count_up_", "test::double_then_add_"])
 
 
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda windows: windows.add_(1),
+        lambda windows: windows.t()[1].zero_(),
+        lambda windows: windows.__setitem__(0, 5),
+        lambda windows: scale_(windows, 2.0),
+    ],
+)
+def test_a_write_through_unfold_keeps_what_lies_between_the_windows(randn, write):
+    def fn(x):
+        y = x * 2
+        write(x.unfold(0, 2, 3))
+        write(y.unfold(0, 2, 3))
+        return x + y
+
+    assert_same(Compiled(fn), fn, (randn(9),))
+
+
+def test_reading_through_unfold_is_compiled(randn):
+    assert check(lambda x: (x * 2).relu_().unfold(0, 2, 3).sum(1), randn(9)).reports
+
+
+def test_square_roots_of_infinities_and_zeros(device):
+    def fn(x):
+        return x**0.5, x**-0.5
+
+    for dtype in (torch.float16, torch.bfloat16, torch.float32):
+        check(fn, torch.tensor([-torch.inf, -0.0, 4.0, torch.inf], dtype=dtype, device=device))
+
+
 def test_slice_of_an_input_with_a_storage_offset(device):
     def fn(x):
         scale_(x[1:3], -1.0)

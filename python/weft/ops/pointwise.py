@@ -206,7 +206,7 @@ _register(
         "trunc": _rounding("trunc"),
         "round": _rounding("roundeven"),
         "frac": lambda x: x - x.math("trunc"),
-        "pow.Tensor_Scalar pow.Tensor_Tensor pow.Scalar": power,
+        "pow.Tensor_Tensor pow.Scalar": power,
         "clamp clamp.Tensor clamp_min clamp_min.Tensor": _clamp,
         "clamp_max clamp_max.Tensor": Tensor.minimum,
         "addcmul": lambda x, a, b, value=1: x + scaled(a, value) * b,
@@ -263,6 +263,15 @@ _register(
     operand_count=3,
 )
 rule("nan_to_num")(_nan_to_num)
+
+
+@rule("pow.Tensor_Scalar")
+def _power_of_tensor(out: Result, x: Tensor, exponent: Any) -> Tensor:
+    # For f16 on the CPU, eager takes no square root, which differs from a power at -inf and -0.
+    is_root = isinstance(exponent, float) and abs(exponent) == 0.5
+    if is_root and out.dtype == torch.float16 and not out.fake.is_cuda:
+        return x.to(out.dtype).widen().math("powf", exponent)
+    return _promoting(power, 1)(out, x, exponent)
 
 
 # Ops that do not promote to the dtype of their result
@@ -322,7 +331,8 @@ _FOREACH_OVERLOADS = {
     "sub.Tensor": "sub.List sub.Scalar sub.ScalarList",
     "mul.Tensor": "mul.List mul.Scalar mul.ScalarList mul.Tensor",
     "div.Tensor": "div.List div.Scalar div.ScalarList div.Tensor",
-    "pow.Scalar": "pow.List pow.Scalar pow.ScalarList pow.ScalarAndTensor",
+    "pow.Scalar": "pow.List pow.ScalarAndTensor",
+    "pow.Tensor_Scalar": "pow.Scalar pow.ScalarList",
     "maximum": "maximum.List maximum.Scalar clamp_min.List clamp_min.Scalar",
     "minimum": "minimum.List minimum.Scalar clamp_max.List clamp_max.Scalar",
     "lerp.Tensor": "lerp.List lerp.Scalar lerp.ScalarList",
