@@ -37,7 +37,8 @@ static WeftStatus open_store(Compilation *c) {
                       "this GPU is sm_%d, but weft needs sm_%d or later", info->compute_capability,
                       OLDEST_COMPUTE_CAPABILITY);
   WeftArena *arena = &c->executable->arena;
-  const Target *target = is_gpu ? gpu_target(arena, info->compute_capability) : host_target(arena);
+  const Target *target =
+      is_gpu ? gpu_target(arena, info->compute_capability, info->processors) : host_target(arena);
   c->executable->kernels =
       (KernelStore){arena, device, target, cache_open(arena, c->options->cache_dir)};
   return WEFT_OK;

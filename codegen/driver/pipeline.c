@@ -12,6 +12,7 @@
 typedef enum {
   ALWAYS,
   ON_TENSORS,  // unless the program is bufferized
+  ON_GPU,      // the same, and only for a GPU
   ON_BODIES,   // if a custom op with a body is called: until now it had to stay whole
   ON_UNPLANNED // unless memory is planned
 } Condition;
@@ -27,6 +28,7 @@ static const Stage STAGES[] = {
     {"lower-control-flow", ALWAYS},
     {"canonicalize", ON_TENSORS},
     {"cse", ON_TENSORS},
+    {"pad-matmuls", ON_GPU},
     {"resolve-sizes", ON_TENSORS},
     {"fuse", ON_TENSORS},
     {"schedule-overlap", ON_TENSORS},
@@ -93,7 +95,8 @@ static WeftStatus parse_pass_options(Driver *d, const char *text) {
 // The caller's options come last, and so prevail.
 static WeftStatus gather_pass_options(Driver *d) {
   add_pass_options(d, weft_string("lower-kernels"),
-                   weft_string(weft_arena_printf(d->arena, "target=%s", d->target->name)));
+                   weft_string(weft_arena_printf(d->arena, "target=%s processors=%d",
+                                                 d->target->name, d->target->processors)));
   if (d->target->compute_capability)
     add_pass_options(d, weft_string("fuse"), weft_string("thin-products"));
   if (d->options->spmd) add_pass_options(d, weft_string("schedule-overlap"), weft_string("spmd"));
@@ -151,9 +154,10 @@ static Survey survey(const WeftOp *entry) {
   return found;
 }
 
-static bool holds(Condition condition, const WeftOp *entry) {
+static bool holds(const Driver *d, Condition condition) {
   if (condition == ALWAYS) return true;
-  Survey found = survey(entry);
+  if (condition == ON_GPU && !target_is_gpu(d->target)) return false;
+  Survey found = survey(find_entry(d));
   if (condition == ON_BODIES) return found.calls_bodies;
   if (condition == ON_UNPLANNED) return !found.has_releases;
   return found.has_tensors || !(found.has_bufferized_ops || found.has_releases);
@@ -192,7 +196,7 @@ static WeftStatus run_stages(Driver *d, WeftPipeline **pipelines) {
   for (size_t i = 0; i < WEFT_COUNT(STAGES); i++) {
     // Neighbours under one condition run together, although the first may make it false.
     Condition condition = STAGES[i].condition;
-    if (!i || condition != STAGES[i - 1].condition) wanted = holds(condition, find_entry(d));
+    if (!i || condition != STAGES[i - 1].condition) wanted = holds(d, condition);
     if (wanted) WEFT_TRY(run_stage(d, pipelines[i], STAGES[i].pass));
   }
   return WEFT_OK;

@@ -22,7 +22,7 @@ static const Target *named_target(WeftArena *arena, const char *name) {
   char *end;
   long version = strtol(name + 3, &end, 10);
   return !*end && version >= OLDEST_COMPUTE_CAPABILITY && version < 1000
-             ? gpu_target(arena, version)
+             ? gpu_target(arena, version, 0)
              : NULL;
 }
 

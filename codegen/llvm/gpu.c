@@ -124,7 +124,7 @@ static const Architecture ARCHITECTURES[] = {
     {86, 78},      {80, 78},      {75, 78}, {OLDEST_COMPUTE_CAPABILITY, 78},
 };
 
-const Target *gpu_target(WeftArena *arena, int compute_capability) {
+const Target *gpu_target(WeftArena *arena, int compute_capability, int processors) {
   assert(compute_capability >= OLDEST_COMPUTE_CAPABILITY);
   const Architecture *arch = ARCHITECTURES;
   while (arch->compute_capability > compute_capability || arch->first_llvm > LLVM_VERSION_MAJOR)
@@ -142,6 +142,7 @@ const Target *gpu_target(WeftArena *arena, int compute_capability) {
       .libraries = weft_arena_printf(arena, "%" PRIx64 ".%" PRIx64, version.high, version.low),
       .rounds_to_bf16 = arch->compute_capability >= 80,
       .compute_capability = arch->compute_capability,
+      .processors = processors,
       .libdevice = libdevice,
   };
   return target;

@@ -47,6 +47,7 @@ struct Target {
   bool rounds_to_bf16;   // LLVM's fptrunc is exact, denormals included
 
   int compute_capability; // 0 on the host
+  int processors;         // 0 if the GPU is not at hand
   WeftString libdevice;
 
   unsigned vector_bytes; // on the host: of the widest vector register
@@ -57,7 +58,7 @@ enum { OLDEST_COMPUTE_CAPABILITY = 70, SHARED_MEMORY_ALIGNMENT = 64 };
 
 // Both live as long as the arena. A GPU gets the newest architecture that it and LLVM both know.
 const Target *host_target(WeftArena *arena);
-const Target *gpu_target(WeftArena *arena, int compute_capability);
+const Target *gpu_target(WeftArena *arena, int compute_capability, int processors);
 
 static inline bool target_is_gpu(const Target *target) { return target->compute_capability != 0; }
 
