@@ -13,13 +13,28 @@ static Array *stored_part(Machine *m, const WeftOp *op, size_t result, Array *wh
   return is_partial ? update_window(m, update, whole) : whole;
 }
 
+// The count of its elements if it is row-major; else -1.
+static int64_t dense_count(const Array *array) {
+  int64_t count = 1;
+  for (size_t axis = array->rank; axis--; count *= array->sizes[axis])
+    if (array->sizes[axis] > 1 && array->strides[axis] != count) return -1;
+  return count;
+}
+
+static bool is_reshape_of(const Array *a, const Array *b) {
+  return a->offset == b->offset && a->element == b->element && dense_count(a) >= 0 &&
+         dense_count(a) == dense_count(b);
+}
+
 static void expect_no_race(Machine *m, const WeftOp *op, Values inputs, Values into,
                            size_t result) {
   Array *output = into.items[result].array, *stored = stored_part(m, op, result, output);
   for (size_t i = 0; i < inputs.count; i++) {
     const Array *input = inputs.items[i].array;
     if (!input || !arrays_overlap(stored, input)) continue;
-    if (!arrays_identical(output, input) || !weft_kernel_may_overwrite(op, i, result))
+    bool coincides = arrays_identical(output, input) ||
+                     (weft_kernel_updated_operand(op, result) < 0 && is_reshape_of(output, input));
+    if (!coincides || !weft_kernel_may_overwrite(op, i, result))
       machine_fail(m, "stores result #%zu over input #%zu, which it still reads", result, i);
   }
   for (size_t i = 0; i < result; i++)

@@ -202,10 +202,17 @@ WeftStatus flush_segment(Frame *frame) {
   return status;
 }
 
+// It takes far longer than its launch, and holding it back would hold its operands' memory too.
+static bool is_long_product(const Command *command) {
+  const MatmulShape *shape = &command->matmul.shape;
+  return command->kind == COMMAND_MATMUL &&
+         (double)shape->batch * (double)shape->m * (double)shape->n * (double)shape->k > 0x1p35;
+}
+
 WeftStatus defer_command(Frame *frame, const Command *command) {
   Replay *replay = frame->replay;
   StepHistory *history = &replay->history[command->step];
-  if (history->restless) {
+  if (history->restless || is_long_product(command)) {
     observe_operands(history, command);
     WEFT_TRY(flush_commands(frame));
     return submit_each(frame, command, 1);

@@ -8,8 +8,8 @@
 
 enum {
   MARGIN_BYTES = 256 << 10,
-  MARGIN_DIVISOR = 100, // of the peak
-  MOST_HOLES = 64,      // more are forgotten, which keeps the time linear
+  MARGIN_DIVISOR = 1000, // of the peak
+  MOST_HOLES = 64,       // more are forgotten, which keeps the time linear
 };
 
 // Buffers whose sizes are known multiples of one unit, whatever the sizes at run time.

@@ -145,6 +145,14 @@ static bool is_reusable(const Planner *p, const Place *place, const Wish *wish) 
   return is_ours && !storage->reservations && place_fills_storage(p, place);
 }
 
+// The same memory in the shape of `value`, or NULL.
+static const Place *reshaped(Planner *p, const Place *place, WeftValue *value) {
+  const Layout *plain = layout_row_major(p->g, value);
+  if (layout_same_sizes(place->layout, plain)) return place;
+  const Place *other = place_create(p, place->storage, plain);
+  return place_has_same_positions(p, place, other) ? other : NULL;
+}
+
 // Reusing a dead operand's memory lowers the peak, and keeps the cache warm.
 static const Place *reuse_operand(Planner *p, const Request *request) {
   const Wish *wish = &request->wish;
@@ -153,8 +161,8 @@ static const Place *reuse_operand(Planner *p, const Request *request) {
     const Place *place = value_is_tensor(use->value) ? planner_state(p, use->value)->place : NULL;
     if (!place || !is_reusable(p, place, wish)) continue;
     if (--budget < 0) break;
-    if (!contract_may_overwrite(use, request->value) ||
-        !layout_same_sizes(place->layout, layout_row_major(p->g, request->value)) ||
+    if (!(place = reshaped(p, place, request->value)) ||
+        !contract_may_overwrite(use, request->value) ||
         (wish->layout && !layout_same_strides(wish->layout, place->layout)) ||
         !form_fit(p->g, wish->form, place->layout))
       continue;

@@ -56,7 +56,10 @@ static bool contents_are_dead(Planner *p, const Resident *resident, const Claim 
 // Whether the op can do without this operand once it starts to write.
 static bool gives_way(Planner *p, const Resident *resident, const Claim *claim, WeftUse *use) {
   if (*planner_operand(p, use)) return true; // it has been copied for this use already
-  if (!place_equal(resident->place, claim->place)) return false;
+  // An update reads and writes a window, which is another one in another shape.
+  bool coincides = claim->base ? place_equal(resident->place, claim->place)
+                               : place_has_same_positions(p, resident->place, claim->place);
+  if (!coincides) return false;
   if (use == claim->base) return true;
   bool is_filled_first =
       claim->base && !place_equal(planner_state(p, claim->base->value)->place, claim->place);

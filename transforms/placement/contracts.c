@@ -113,9 +113,11 @@ const Layout *contract_written_part(const Geometry *g, WeftValue *result, const 
 
 bool contract_may_overwrite(const WeftUse *use, const WeftValue *result) {
   const WeftOp *op = use->user;
-  if (use->value->type != weft_coll_payload(result->type)) return false;
+  const WeftType *type = weft_coll_payload(result->type);
   if (weft_op_is(op, &weft_kernel_fused_op))
-    return weft_kernel_may_overwrite(op, weft_use_index(use), result->index);
+    return use->value->type->element == type->element &&
+           weft_kernel_may_overwrite(op, weft_use_index(use), result->index);
+  if (use->value->type != type) return false;
   if (weft_op_is(op, &weft_coll_all_reduce_op) || weft_op_is(op, &weft_coll_broadcast_op))
     return weft_use_index(use) == result->index;
   return weft_op_has_trait(op, WEFT_ELEMENTWISE);

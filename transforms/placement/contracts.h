@@ -24,7 +24,8 @@ bool contract_is_splat(const WeftValue *result);
 WeftUse *contract_updated_operand(const WeftValue *result);
 // The part of an updated result, laid out as `whole`, that the op may change.
 const Layout *contract_written_part(const Geometry *g, WeftValue *result, const Layout *whole);
-// Whether the result may be stored exactly where the operand is read from.
+// Whether the result may be stored exactly where the operand is read from. Their shapes may differ
+// by a reshape.
 bool contract_may_overwrite(const WeftUse *use, const WeftValue *result);
 
 // The nd.update that makes the op's only result from an operand: the op, or one in its kernel.

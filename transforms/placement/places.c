@@ -69,6 +69,14 @@ bool place_equal(const Place *a, const Place *b) {
   return a->storage == b->storage && layout_equal(a->layout, b->layout);
 }
 
+bool place_has_same_positions(const Planner *p, const Place *a, const Place *b) {
+  if (place_equal(a, b)) return true;
+  const Layout *x = a->layout, *y = b->layout;
+  return a->storage == b->storage && x->offset == y->offset && x->element == y->element &&
+         layout_is_row_major(p->g, x) && layout_is_row_major(p->g, y) &&
+         layout_span_bytes(p->g, x) == layout_span_bytes(p->g, y);
+}
+
 bool place_starts_allocation(const Place *place) {
   return !place->storage->is_interior && weft_size_is(place->layout->offset, 0);
 }

@@ -35,3 +35,17 @@ func.func @a_result_is_still_fresh(%x: memref<8xf32> {weft.expendable}) -> tenso
   %negated = arith.negf %t : tensor<8xf32>
   return %negated : tensor<8xf32>
 }
+
+// -----
+
+// CHECK-LABEL: func @also_in_another_shape(
+//       CHECK:   %[[FLAT:.+]] = nd.view %arg0
+//       CHECK:   kernel.fused (%arg0) into (%[[FLAT]] :
+func.func @also_in_another_shape(%x: memref<2x4x8xf32> {weft.expendable}) -> tensor<8x8xf32> {
+  %t = nd.read %x : memref<2x4x8xf32>
+  %negated = arith.negf %t : tensor<2x4x8xf32>
+  %flat = nd.reshape %negated to [8, 8] : tensor<2x4x8xf32> -> tensor<8x8xf32>
+  %size = math.absf %flat : tensor<8x8xf32>
+  %y = nd.matmul %size, %size : tensor<8x8xf32>, tensor<8x8xf32> -> tensor<8x8xf32>
+  return %y : tensor<8x8xf32>
+}
