@@ -22,6 +22,12 @@ static void check_round_trip(const WeftOp *module, WeftPrintOptions options) {
   if (strstr(text.data, "affine_")) return;
   WeftPrintOptions exact = {.generic = true, .locations = options.generic};
   WeftString before = print(module, exact), after = print(again, exact);
+  // An alias or a resource is kept if opaque text names it, even text that is itself not printed.
+  if (after.size < before.size) {
+    exact.local_scope = true;
+    before = print(module, exact);
+    after = print(again, exact);
+  }
   if (!weft_string_equal(before, after)) fprintf(stderr, "%s\n%s", before.data, after.data);
   CHECK(weft_string_equal(before, after));
 }

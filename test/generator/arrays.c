@@ -112,7 +112,10 @@ static bool share_memory(const Outcome *outcome, size_t i, size_t j) {
 
 const char *outcome_difference(WeftArena *arena, const Outcome *expected, const Outcome *found) {
   for (size_t i = 1; i < expected->arguments.count + expected->results.count; i++) {
-    const char *difference = array_difference(arena, array_at(expected, i), array_at(found, i));
+    bool is_expended =
+        i < expected->arguments.count && weft_func_arg_is_expendable(expected->entry, i);
+    const char *difference =
+        is_expended ? NULL : array_difference(arena, array_at(expected, i), array_at(found, i));
     for (size_t j = 1; j < i && !difference; j++) {
       bool is_shared = share_memory(found, i, j);
       if (is_shared !=

@@ -21,6 +21,7 @@ typedef struct Outcome {
   WeftHostArrays arguments, results;
   const void **addresses; // where each argument, and then each result, was on its device
   bool *is_memref;        // for the same; a tensor shares no memory, wherever it is
+  const WeftOp *entry;    // of the expected outcome: says which arguments are expendable
 } Outcome;
 
 // Says how the values, strides or aliasing differ, or returns NULL. A zero's sign and a NaN's

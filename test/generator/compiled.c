@@ -162,6 +162,7 @@ WeftStatus run_compiled(WeftArena *arena, const Program *program, WeftOp *module
   // Few generated kernels come up twice, so they would only crowd others out of a cache.
   WeftCompileOptions options = {
       {device, NULL, externals, WEFT_COUNT(externals)}, .cache_dir = "", .threads = 1};
+  if (program->key % 2) options.pipeline.first_passes = "pad-matmuls{always}";
   WeftExecutable *executable = weft_compile_module(module, &options);
   if (!executable) return WEFT_FAILED;
   run_program(&run, weft_executable_program(executable), program->key, outcome);

@@ -30,7 +30,7 @@ WeftStatus run_interpreted(WeftArena *arena, const Program *program, WeftOp *mod
   const WeftOp *entry = weft_func_find_entry(module);
   int64_t highest_stamp = 0;
   WeftInterpreterOptions options = {order, .custom_op = call_external, .user = &highest_stamp};
-  *outcome = (Outcome){make_arguments(arena, program, entry)};
+  *outcome = (Outcome){make_arguments(arena, program, entry), .entry = entry};
   WEFT_TRY(weft_interpret(entry, outcome->arguments, &options, arena, &outcome->results));
 
   size_t count = outcome->arguments.count + outcome->results.count;

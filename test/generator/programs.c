@@ -279,7 +279,7 @@ static const char *write_argument(Writer *w, Program *program, Element element, 
     write_read(w, memref);
     WEFT_LAST(&w->tensors).is_small = true;
   }
-  return TEXT(w, "%s: %s", name, type);
+  return TEXT(w, "%s: %s%s", name, type, !is_tensor && one_in(w, 4) ? " {weft.expendable}" : "");
 }
 
 static const char *write_arguments(Writer *w, Program *program) {
