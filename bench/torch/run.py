@@ -1,6 +1,7 @@
-"""Times weft through torch.compile, beside eager, Inductor and Inductor's reduce-overhead mode.
+"""Times weft through torch.compile, beside eager, Inductor and Inductor's reduce-overhead mode, and
+the same graphs through weft-run.
 
-    run.py [FILTER] [--device cpu|cuda] [--peers eager,inductor]
+    run.py [FILTER] [--device cpu|cuda] [--peers eager,inductor,reduce-overhead,weft-run]
 
 FILTER is a regular expression for the names of workloads. Each backend's first results are checked
 against eager's. A compile time is that of the first step above aot_eager's, with caches that
@@ -12,13 +13,16 @@ import dataclasses
 import os
 import re
 import statistics
+import subprocess
 import tempfile
 import time
+from pathlib import Path
 
 import torch
 from torch.utils._pytree import tree_leaves
 from workloads import WORKLOADS, Case
 
+WEFT_RUN = Path(__file__).parents[2] / "build" / "bin" / "weft-run"
 BACKENDS = {
     "eager": None,
     "inductor": {},
@@ -57,15 +61,20 @@ def seconds_per_call(step, device):
 
 
 def make_step(case, settings):
-    fn = case.fn if settings is None else torch.compile(case.fn, dynamic=case.dynamic, **settings)
-    if not case.trained:
-        return lambda: fn(*case.args)
-    with torch.no_grad():
-        seed = torch.randn_like(case.fn(*case.args))
+    """Its first call compiles."""
+    fn, untraced = case.fn, []
+    if settings is not None:
+        fn = torch.compile(fn, dynamic=bool(case.traced_args), **settings)
+        untraced = [case.traced_args] * bool(case.traced_args)
+    if case.trained:
+        with torch.no_grad():
+            seed = torch.randn_like(case.fn(*case.args))
 
     def step():
+        if untraced:
+            fn(*untraced.pop())
         output = fn(*case.args)
-        return output, torch.autograd.grad(output, case.trained, seed)
+        return (output, torch.autograd.grad(output, case.trained, seed)) if case.trained else output
 
     return step
 
@@ -106,26 +115,51 @@ def copy_bandwidth(device):
     return 2 * source.nbytes / seconds_per_call(lambda: target.copy_(source), device)
 
 
+def seconds_in_weft_run(build, device):
+    """Of the same graphs without Python, through the C API.
+
+    None if they call PyTorch, or have dynamic sizes, which weft-run would take from their hints.
+    """
+    reports = []
+    measure(build, {"backend": "weft", "options": {"report": reports.append}}, device, False)
+    if any(report.names("call") or "weft.size_hint" in report.ir for report in reports):
+        return None
+    output = subprocess.run(
+        [WEFT_RUN, "--split-input-file", "--benchmark", "--quiet", f"--device={device.type}"],
+        input="// -----\n".join(report.ir for report in reports),
+        stdout=subprocess.PIPE,
+        text=True,
+        check=True,
+    ).stdout
+    return sum(map(float, re.findall(r"([\d.]+) us per call", output))) / 1e6
+
+
+def describe_run(name, backend, seconds, ideal_seconds):
+    share = f"  {ideal_seconds / seconds:5.0%} of copy" * bool(ideal_seconds)
+    return f"{name:56}{backend:16}{seconds * 1e6:11.1f} us{share}"
+
+
 def report(name, backends, device, bandwidth):
     """Prints a line for each backend, and returns its run and compile times."""
     build, times = WORKLOADS[name], {}
-    fewest_bytes = build(device).fewest_bytes
+    ideal_seconds = build(device).fewest_bytes / bandwidth
     want = measure(lambda device: as_reference(build(device)), None, device, False).results
     # The first trace of a workload fills PyTorch's own caches, which every later backend enjoys.
     tracing = min(
         measure(build, {"backend": "aot_eager"}, device, False).first_seconds for _ in range(2)
     )
-    for backend in backends:
+    for backend in filter(BACKENDS.__contains__, backends):
         m = measure(build, BACKENDS[backend], device)
         times[backend] = m.seconds, m.first_seconds - tracing
         cells = [
-            f"{name:48}{backend:16}{m.seconds * 1e6:11.1f} us",
-            f"{fewest_bytes / m.seconds / bandwidth:5.0%} of copy" * bool(fewest_bytes),
+            describe_run(name, backend, m.seconds, ideal_seconds),
             f"compile {times[backend][1]:6.2f} s" * (backend != "eager"),
             f"peak +{m.peak_bytes >> 20} MiB" * (m.peak_bytes >= 1 << 20),
             "WRONG RESULT" * (not agrees(m.results, want)),
         ]
         print("  ".join(filter(None, cells)), flush=True)
+    if "weft-run" in backends and (seconds := seconds_in_weft_run(build, device)):
+        print(describe_run(name, "weft-run", seconds, ideal_seconds), flush=True)
     return times
 
 
@@ -145,19 +179,19 @@ def main():
     parser.add_argument("--peers", help="by default all that the device has")
     options = parser.parse_args()
     device = torch.device(options.device)
-    peers = "eager,inductor" + ",reduce-overhead" * (device.type == "cuda")
+    peers = "eager,inductor,weft-run" + ",reduce-overhead" * (device.type == "cuda")
     backends = [
         *filter(None, (peers if options.peers is None else options.peers).split(",")),
         "weft",
     ]
     if not (names := [name for name in WORKLOADS if re.search(options.filter, name)]):
-        return
+        parser.error(f"no workload matches '{options.filter}'")
 
     def warm_up(device):
         x = torch.ones(4, 4, device=device, requires_grad=True)
         return Case(lambda x: (x @ x).cos().sum(0), (x,), trained=(x,))
 
-    for backend in backends:
+    for backend in filter(BACKENDS.__contains__, backends):
         measure(warm_up, BACKENDS[backend], device, timed=False)
     bandwidth = copy_bandwidth(device)
     hardware = (

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 import sys
 from collections.abc import Callable
 
@@ -21,7 +22,7 @@ class Case:
     args: tuple
     fewest_bytes: int = 0  # That any implementation must move, if memory is the limit.
     trained: tuple = ()  # A step also takes the gradients of these.
-    dynamic: bool = False
+    traced_args: tuple = ()  # If given, sizes are dynamic, and the first call has these.
     reference: Callable | None = None  # To check against, where `fn` is inaccurate in eager.
 
 
@@ -114,44 +115,71 @@ def adamw(x):
     return Case(step, args, 7 * x.nbytes)
 
 
-def memory_bound(build, columns, dtype, share, dynamic, device):
-    """`share` is the input's size, as a share of one that far exceeds the device's caches."""
-    large = 512 << 20 if device.type == "cuda" else 64 << 20
-    rows = max(int(large * share) // (columns * dtype.itemsize), 2)
-    return dataclasses.replace(build(randn(device, dtype, rows, columns)), dynamic=dynamic)
+@dataclasses.dataclass(frozen=True)
+class Shape:
+    columns: int
+    dtype: torch.dtype
+    shrink: int = 1  # The input is this much smaller than one that far exceeds the device's caches.
+    traced: int = (
+        0  # If sizes are dynamic: the length of the rows in the first call, which has fewer.
+    )
+
+    def __str__(self):
+        notes = f"/1:{self.shrink}" * (self.shrink > 1) + f"/from{self.traced}" * (self.traced > 0)
+        return f"{self.columns}/{'bf16' if self.dtype == BF16 else 'f32'}{notes}"
+
+
+def memory_bound(build, shape, device):
+    def build_for(columns, size):
+        rows = max(size // (columns * shape.dtype.itemsize), 2)
+        return build(randn(device, shape.dtype, rows, columns))
+
+    size = (512 << 20 if device.type == "cuda" else 64 << 20) // shape.shrink
+    case = build_for(shape.columns, size)
+    if shape.traced:
+        case.traced_args = build_for(shape.traced, size // 4).args
+    return case
 
 
 BF16, F32 = torch.bfloat16, torch.float32
 SHAPES = {
-    swiglu: [(14336, BF16), (1009, F32), (4096, BF16, 1, True), (4096, BF16, 1 / 128)],
-    residual_rms_norm: [(4096, BF16), (1031, F32), (4096, BF16, 1, True), (768, BF16, 1 / 128)],
-    rope: [(4096, BF16)],
-    transposed_add: [(8192, BF16), (4099, F32)],
-    column_sum: [(8192, BF16), (16, F32), (1031, F32)],
-    softmax: [
-        (16, BF16),
-        (197, BF16),
-        (4096, F32),
-        (50257, BF16),
-        (262144, BF16),
-        (1000, F32, 1, True),
+    swiglu: [(14336, BF16), (1009, F32), (4096, BF16, 1, 3072), (4096, BF16, 128)],
+    residual_rms_norm: [
+        *((columns, BF16) for columns in (16, 127, 4096, 262144)),
+        *[(1031, F32), (4096, BF16, 1, 4096), (768, BF16, 128)],
     ],
-    rms_norm_training: [(4096, BF16), (1031, F32)],
-    layer_norm_training: [(4096, BF16), (768, F32), (1024, BF16, 1, True), (768, BF16, 1 / 128)],
-    cross_entropy_training: [(50257, BF16), (32000, F32)],
-    adamw: [(1024, F32), (1024, F32, 1 / 128)],
+    rope: [(4096, BF16), (4096, F32, 1, 4096)],
+    transposed_add: [(16, BF16), (8192, BF16), (4099, F32), (2048, BF16, 16)],
+    column_sum: [(17, BF16), (4099, BF16), (8192, BF16), (16, F32), (1031, F32), (4096, BF16, 16)],
+    softmax: [
+        *((columns, BF16) for columns in (16, 17, 197, 50257, 262144)),
+        *[
+            (4096, F32),
+            (1000, F32, 1, 1000),
+            (197, BF16, 1, 77),
+            (197, BF16, 16),
+            (50257, BF16, 64),
+        ],
+    ],
+    rms_norm_training: [
+        *((columns, BF16) for columns in (16, 127, 4096, 32768, 262144)),
+        *[(1031, F32), (5120, BF16, 1, 5120)],
+    ],
+    layer_norm_training: [
+        *((columns, BF16) for columns in (197, 4096, 5120, 65536)),
+        *[(768, F32), (1024, BF16, 1, 1024), (768, BF16, 128)],
+    ],
+    cross_entropy_training: [
+        *((columns, BF16) for columns in (17, 1000, 50257, 262144)),
+        *[(32000, F32), (50257, BF16, 1, 50257), (50257, BF16, 16)],
+    ],
+    adamw: [(1024, F32), (1009, BF16), (1024, F32, 128)],
 }
-
-
-def add_memory_bound(build, columns, dtype, share=1, dynamic=False):
-    notes = "/small" * (share < 1) + "/dynamic" * dynamic
-    name = f"memory/{build.__name__}/{columns}/{'bf16' if dtype == BF16 else 'f32'}{notes}"
-    WORKLOADS[name] = functools.partial(memory_bound, build, columns, dtype, share, dynamic)
-
-
-for _build, _shapes in SHAPES.items():
-    for _shape in _shapes:
-        add_memory_bound(_build, *_shape)
+WORKLOADS.update(
+    (f"memory/{build.__name__}/{shape}", functools.partial(memory_bound, build, shape))
+    for build, shapes in SHAPES.items()
+    for shape in itertools.starmap(Shape, shapes)
+)
 
 
 def workload(name):
