@@ -180,9 +180,10 @@ class Program:
     """One function. `traffic` counts the bytes of its inputs and outputs.
 
     With `hints`, it tells the compiler what its dynamic sizes will be, as torch.compile does.
+    A hint is `hints` times the true size.
     """
 
-    def __init__(self, hints: bool = False) -> None:
+    def __init__(self, hints: float = 0) -> None:
         self.hints = hints
         self.arguments: list[str] = []
         self.reads: list[str] = []
@@ -256,9 +257,8 @@ class Program:
         memref = shaped("memref", shape, dtype, layout)
         attributes = f'weft.input = "{source}"'
         if self.hints and shape:
-            attributes += (
-                f", weft.size_hint = array<i64: {', '.join(str(known(s)) for s in shape)}>"
-            )
+            hints = (s if isinstance(s, int) else round(known(s) * self.hints) for s in shape)
+            attributes += f", weft.size_hint = array<i64: {', '.join(map(str, hints))}>"
         self.arguments.append(f"{name}: {memref} {{{attributes}}}")
         for axis, size in enumerate(shape):
             if isinstance(size, Dynamic) and size not in self.sizes:

@@ -12,10 +12,13 @@ typedef struct {
   bool streaming;
 } Piece;
 
+static bool goes_lane_by_lane(const Access *access) {
+  return is_vector(LLVMTypeOf(access->offset)) ||
+         (access->mask && is_vector(LLVMTypeOf(access->mask)));
+}
+
 static unsigned lanes_in_piece(const Build *b, const Access *access) {
-  bool lane_by_lane = is_vector(LLVMTypeOf(access->offset)) ||
-                      (access->mask && is_vector(LLVMTypeOf(access->mask)));
-  if (lane_by_lane) return 1;
+  if (goes_lane_by_lane(access)) return 1;
   unsigned size = lane_bytes(b, access->type), lanes = 1;
   unsigned limit = WEFT_MIN(access->alignment, MAX_PIECE_BYTES);
   while (2 * lanes * size <= limit && lane_count(access->type) % (2 * lanes) == 0) lanes *= 2;
@@ -118,7 +121,53 @@ static void store_words(const Build *b, const Piece *piece, LLVMValueRef words) 
   build_ptx(b, weft_buffer_string(&text).data, NULL, (Values){args, count});
 }
 
+// Long runs of 16-bit lanes that may start in the middle of a word.
+static bool straddles_words(const Build *b, const Access *access) {
+  unsigned lanes = lane_count(access->type);
+  return lane_bytes(b, access->type) == 2 && access->alignment < WORD_BYTES && lanes >= 8 &&
+         lanes % 2 == 0 && !goes_lane_by_lane(access) &&
+         LLVMGetPointerAddressSpace(LLVMTypeOf(access->pointer)) == GPU_GLOBAL_SPACE;
+}
+
+// Zero-extends the `bits` at so many bytes past `start`.
+static LLVMValueRef load_past(const Build *b, Piece piece, LLVMValueRef start, LLVMValueRef bytes,
+                              unsigned bits) {
+  piece.address = LLVMBuildGEP2(b->ir, int_type(b, 8), start, &bytes, 1, "");
+  piece.word_bits = bits;
+  return LLVMBuildZExtOrBitCast(b->ir, load_words(b, &piece), int_type(b, 32), "");
+}
+
+// Whatever the address, all lanes but two lie in whole words. One of the two is the last; the other
+// is the first, or else the one before the last.
+static LLVMValueRef load_straddling(const Build *b, const Access *access) {
+  LLVMTypeRef word = int_type(b, 32);
+  unsigned count = lane_count(access->type) / 2, last = WORD_BYTES * (count - 1);
+  Piece piece = piece_at(b, access, 0, 1);
+  LLVMValueRef start = piece.address, zero = const_int(b, word, 0), half = const_int(b, word, 16);
+  LLVMValueRef gap =
+      LLVMBuildAnd(b->ir, LLVMBuildPtrToInt(b->ir, start, word, ""), const_int(b, word, 2), "");
+  LLVMValueRef is_aligned = LLVMBuildICmp(b->ir, LLVMIntEQ, gap, zero, "");
+  LLVMValueRef single = load_past(
+      b, piece, start, LLVMBuildSelect(b->ir, is_aligned, const_int(b, word, last), zero, ""), 16);
+  LLVMValueRef final = load_past(b, piece, start, const_int(b, word, last + 2), 16);
+  LLVMValueRef aligned = LLVMBuildGEP2(b->ir, int_type(b, 8), start, &gap, 1, "");
+  LLVMValueRef shift = LLVMBuildSelect(b->ir, is_aligned, zero, half, "");
+  LLVMValueRef words = LLVMGetPoison(LLVMVectorType(word, count));
+  LLVMValueRef below = single = LLVMBuildShl(b->ir, single, half, "");
+  for (unsigned i = 0; i + 1 < count; i++) {
+    LLVMValueRef next = load_past(b, piece, aligned, const_int(b, word, WORD_BYTES * i), 32);
+    words =
+        build_with_lane(b, words, i, build_intrinsic(b, "llvm.fshl", VALUES(next, below, shift)));
+    below = next;
+  }
+  below = LLVMBuildSelect(b->ir, is_aligned, single, below, "");
+  words = build_with_lane(b, words, count - 1,
+                          build_intrinsic(b, "llvm.fshl", VALUES(final, below, half)));
+  return LLVMBuildBitCast(b->ir, words, access->type, "");
+}
+
 LLVMValueRef gpu_load(const Build *b, const Access *access) {
+  if (straddles_words(b, access)) return load_straddling(b, access);
   unsigned lanes = lanes_in_piece(b, access);
   LLVMTypeRef part_type = one_or_vector(lane_type(access->type), lanes);
   LLVMValueRef value = LLVMGetPoison(access->type);

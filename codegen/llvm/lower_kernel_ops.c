@@ -230,6 +230,7 @@ const Rule KERNEL_RULES[] = {
     {&weft_kernel_barrier_op, NULL, RULE_GPU_ONLY, 0, "bar.sync 0;", lower_to_ptx},
     {&weft_kernel_atomic_add_op, NULL, RULE_GPU_ONLY, .lower = lower_atomic_add},
     {&weft_kernel_compare_swap_op, NULL, RULE_GPU_ONLY, .lower = lower_compare_swap},
+    {&weft_kernel_prefetch_op, NULL, RULE_GPU_ONLY, 0, "prefetch.global.L2 [$0];", lower_to_ptx},
     {&weft_kernel_copy_async_op, NULL, RULE_GPU_ONLY, .lower = lower_copy_async},
     {&weft_kernel_copy_wait_op, NULL, RULE_GPU_ONLY, 80, "cp.async.wait_all;", lower_to_ptx},
     {&weft_kernel_cluster_arrive_op, NULL, RULE_GPU_ONLY, 90, "barrier.cluster.arrive.relaxed;",

@@ -131,6 +131,14 @@ const WeftOpDef weft_kernel_copy_async_op = {
     .verify = verify_copy_async,
 };
 
+const WeftOpDef weft_kernel_prefetch_op = {
+    .name = "kernel.prefetch",
+    .doc = "Asks for the bytes at an address to be brought to the device's cache.",
+    .operands = {{"pointer", &kernel_global_ptr}},
+    .format = "$pointer attr-dict",
+    .verify = verify_in_kernel,
+};
+
 const WeftOpDef weft_kernel_copy_wait_op = {
     .name = "kernel.copy_wait",
     .doc = "Waits for the copies that this thread has started.",

@@ -126,6 +126,11 @@ static WeftStatus atomic(const Step *s) {
   return WEFT_OK;
 }
 
+static WeftStatus prefetch(const Step *s) {
+  uint8_t byte;
+  return touch_global(s, operand(s, 0, 0), &byte, 1, false);
+}
+
 static WeftStatus copy_async(const Step *s) {
   uint8_t data[WEFT_KERNEL_ALIGNMENT];
   size_t size = weft_op_int(s->op, WEFT_COPY_BYTES);
@@ -259,6 +264,7 @@ static const struct {
     {&weft_kernel_barrier_op, barrier},
     {&weft_kernel_atomic_add_op, atomic},
     {&weft_kernel_compare_swap_op, atomic},
+    {&weft_kernel_prefetch_op, prefetch},
     {&weft_kernel_copy_async_op, copy_async},
     {&weft_kernel_copy_wait_op, copy_wait},
     {&weft_kernel_cluster_arrive_op, barrier},

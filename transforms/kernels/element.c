@@ -79,7 +79,7 @@ static bool same_shape(Dims a, Dims b) {
 
 Point element_full_point(Elements *e, WeftValue *tensor) {
   Dims shape = shape_of(e, tensor);
-  if (same_shape(shape, e->nest->job->shape)) return e->domain;
+  if (!e->nest->job->skipped && same_shape(shape, e->nest->job->shape)) return e->domain;
   return point_unflatten(e->graph, e->flat, shape);
 }
 

@@ -82,7 +82,7 @@ static bool assume(Assumptions *a, Assumption fact) {
 
 bool assume_multiple(Assumptions *a, const WeftSize *size, int64_t factor) {
   if (size_is_multiple(size, factor)) return true;
-  if (a->trust != TRUST_SIZES || weft_size_typical(size) % factor) return false;
+  if (a->trust > TRUST_SIZES || weft_size_typical(size) % factor) return false;
   a->relies_on_sizes = true;
   return assume(a, (Assumption){NULL, size, factor});
 }

@@ -44,7 +44,13 @@ int64_t power_of_two_below(int64_t value); // or equal; 1 for less
 WeftValue *host_allocate(Host *host, const WeftSize *count, const WeftType *element);
 
 // What a variant may take for granted, subject to a check before its launch.
-typedef enum { TRUST_SIZES, TRUST_POINTERS, TRUST_NOTHING } Trust;
+// Each level includes those after it.
+typedef enum {
+  TRUST_HINTS,    // rows are about as long as their hints say
+  TRUST_SIZES,    // sizes are the multiples that they are likely to be
+  TRUST_POINTERS, // memrefs are aligned
+  TRUST_NOTHING,
+} Trust;
 
 typedef struct {
   WeftValue *memref;    // is aligned; or else
@@ -56,7 +62,7 @@ typedef struct {
   Host *host;
   Trust trust;
   WEFT_ARRAY(Assumption) list;
-  bool relies_on_sizes; // something was assumed that only TRUST_SIZES allows
+  bool relies_on_sizes; // something was assumed that TRUST_POINTERS does not allow
   bool bounds_rows;     // the variant takes only rows up to some length
 } Assumptions;
 

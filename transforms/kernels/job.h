@@ -51,6 +51,9 @@ typedef struct {
   Reductions unfinished;  // along rows, which several blocks share
   Reductions by_products; // down columns
   const WeftSize *parts;
+  // Of a job that takes only the end of its tensors: the elements, and the partial results, that
+  // lie before its own. Else NULL.
+  const WeftSize *skipped, *earlier_partials;
 } Job;
 
 typedef struct {

@@ -4,10 +4,11 @@
 
 enum { MAX_BATCH_PARAMETERS = 480 }; // older devices take 4 KiB of them
 
-void launch_variants(Host *host, Emitter *emit, const void *subject, Residence first) {
+void launch_variants(Host *host, Emitter *emit, const void *subject, Trust highest,
+                     Residence first) {
   Cascade cascade = cascade_begin(host);
   bool relied_on_sizes = false;
-  for (Trust trust = TRUST_SIZES; !cascade.is_complete; trust++) {
+  for (Trust trust = highest; !cascade.is_complete; trust++) {
     if (trust == TRUST_POINTERS && !relied_on_sizes) continue;
     bool is_bounded = true; // the last variant only takes rows up to some length
     for (Residence residence = first; residence < RESIDENCE_COUNT && is_bounded; residence++) {
@@ -53,7 +54,11 @@ static Kernel *emit_batch(const void *subject, Assumptions *a, Residence residen
 }
 
 static void flush_batch(Batch *batch) {
-  if (batch->maps.count) launch_variants(batch->host, emit_batch, batch, IN_PLACE);
+  const Map *only = batch->maps.count == 1 ? batch->maps.items : NULL;
+  bool by_rows = only && map_goes_by_rows(only->flat, only->rows, TRUST_SIZES);
+  if (batch->maps.count)
+    launch_variants(batch->host, emit_batch, batch,
+                    by_rows ? highest_trust(only->rows) : TRUST_SIZES, IN_PLACE);
   batch->maps.count = batch->parameters = 0;
 }
 
@@ -98,7 +103,7 @@ static void scatter_in_order(Job job) {
   WEFT_FOR_EACH (entry, weft_op_ints(job.outputs.items->scatter, WEFT_SCATTER_INDICES))
     if (*entry != WEFT_DYNAMIC) job.swept &= ~(UINT64_C(1) << *entry);
   Sweepable sweepable = prepare_sweep(&job);
-  launch_variants(job.body->host, emit_serial, &sweepable, IN_PLACE);
+  launch_variants(job.body->host, emit_serial, &sweepable, TRUST_SIZES, IN_PLACE);
 }
 
 static bool is_empty(const Job *job) {
@@ -119,7 +124,7 @@ void lower_maps(Host *host, const Job *jobs, size_t count) {
     if (layout.crosswise.count && !scatter) {
       Nest *nest = layout_nest(job, &layout, axes_innermost(layout.order, layout.tile_columns),
                                axes_innermost(layout.crosswise, layout.crosswise.count));
-      launch_variants(host, emit_tiled, nest, IN_PLACE);
+      launch_variants(host, emit_tiled, nest, TRUST_SIZES, IN_PLACE);
     } else {
       add_to_batch(&batch, job, &layout);
     }
@@ -134,15 +139,15 @@ void lower_scan(Job *job) {
   Host *host = job->body->host;
   if (is_empty(job)) return;
   Sweepable scan = prepare_sweep(job);
-  const WeftSize *rows = scan.nest->extent[VAR_ROW], *excess;
-  if (host->target.is_gpu && weft_size_is_constant(rows, NULL))
-    job->parts = count_parts(host, rows, scan.nest->extent[VAR_COLUMN], false, &excess);
-  if (job->parts) {
+  const WeftSize *rows = scan.nest->extent[VAR_ROW], *columns = scan.nest->extent[VAR_COLUMN];
+  if (host->target.is_gpu && weft_size_is_constant(rows, NULL) &&
+      gain_of_splitting(host, rows, columns, false)) {
+    job->parts = count_parts(host, rows, columns, false);
     scan.totals = host_allocate(host, size_times(host, rows, job->parts),
                                 scan.nest->stores.items->value->type);
     scan.fills_totals = true;
-    launch_variants(host, emit_serial, &scan, IN_PLACE);
+    launch_variants(host, emit_serial, &scan, TRUST_SIZES, IN_PLACE);
     scan.fills_totals = false;
   }
-  launch_variants(host, emit_serial, &scan, IN_PLACE);
+  launch_variants(host, emit_serial, &scan, TRUST_SIZES, IN_PLACE);
 }

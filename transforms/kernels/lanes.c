@@ -165,6 +165,13 @@ int nest_widest_vector(const Nest *nest, int var) {
   return WEFT_MIN(WEFT_KERNEL_ALIGNMENT / narrowest, MAX_THREAD_BYTES / widest);
 }
 
+int nest_bytes_per_element(const Nest *nest) {
+  int bytes = 0;
+  WEFT_FOR_EACH (it, find_streams(nest, VAR_COLUMN))
+    if (expr_varies_with(it->offset, VAR_ROW)) bytes += element_bytes(it->memref);
+  return bytes;
+}
+
 bool nest_streams(const Nest *nest, const Expr *expr) {
   return expr->kind == EXPR_LOAD && expr_varies_with(expr, VAR_COLUMN) &&
          (expr_varies_with(expr, VAR_ROW) || weft_size_is(nest->extent[VAR_ROW], 1));
@@ -189,7 +196,7 @@ bool nest_is_narrow(const Nest *nest, Assumptions *assumptions, bool has_scalars
     is_likely &= !weft_size_proves_le(host->sizes, size_of(host, MAX_NARROW), *bound);
   }
   if (!host->target.is_gpu) return is_certain && divides;
-  if (is_certain || !(divides || has_scalars) || !is_likely || assumptions->trust != TRUST_SIZES)
+  if (is_certain || !(divides || has_scalars) || !is_likely || assumptions->trust > TRUST_SIZES)
     return is_certain;
   WEFT_FOR_EACH (bound, nest->bounds)
     assume_at_most(assumptions, *bound, size_of(host, MAX_NARROW));

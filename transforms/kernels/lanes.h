@@ -41,6 +41,8 @@ int lanes_streamed_bytes(Lanes *lanes);
 // The access whose speed matters most, among those that vary with `var`: a store if there is one.
 // Its memref is NULL if there is none at all.
 Stream nest_main_stream(const Nest *nest, int var);
+// That are loaded and stored, not counting what all rows share.
+int nest_bytes_per_element(const Nest *nest);
 // The most lanes that are worth having along `var`.
 int nest_widest_vector(const Nest *nest, int var);
 // Whether it is a load that varies with the column, and with the row if there are several.

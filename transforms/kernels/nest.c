@@ -82,9 +82,18 @@ static Nest *fill(Nest *nest, Point domain) {
                 .known = {graph->arena}};
   e.row = flatten_half(&e, false, &e.rows);
   e.column = flatten_half(&e, true, &e.columns);
-  element_note_bound(&e, dims_product(graph->sizes, job->shape));
+  const WeftSize *end = dims_product(graph->sizes, job->shape);
+  const Expr *own_partial = e.row;
+  if (job->skipped) {
+    const WeftSize *one = size_of(job->body->host, 1);
+    e.flat = position_add(graph, position_constant(graph, job->skipped), one, e.flat);
+    own_partial = position_add(graph, position_constant(graph, job->earlier_partials), one, e.row);
+    end = weft_size_add(graph->sizes, end, job->skipped);
+    element_note_bound(&e, weft_size_add(graph->sizes, job->earlier_partials, e.rows));
+  }
+  element_note_bound(&e, end);
   WEFT_FOR_EACH (output, job->outputs) add_store(&e, output);
-  add_partials(&e, &nest->unfinished, job->unfinished, e.row, e.rows);
+  add_partials(&e, &nest->unfinished, job->unfinished, own_partial, e.rows);
   add_partials(&e, &nest->by_products, job->by_products, e.column, e.columns);
   set_by_products_apart(nest);
   find_exprs(nest);

@@ -240,6 +240,12 @@ const Expr *position_mod(Graph *graph, const Expr *a, const WeftSize *divisor) {
 
 //===--- Points ----------------------------------------------------------------------------===//
 
+bool position_is_linear(const Expr *a) {
+  for (size_t i = 0; i < a->count; i++)
+    if (a->kind != EXPR_SUM || a->args[i]->kind != EXPR_VAR) return false;
+  return true;
+}
+
 Point point_create(Graph *graph, size_t rank) {
   return (Point){WEFT_NEW_ARRAY(graph->arena, const Expr *, rank), rank};
 }

@@ -34,6 +34,8 @@ const Expr *position_div(Graph *graph, const Expr *a, const WeftSize *divisor);
 const Expr *position_mod(Graph *graph, const Expr *a, const WeftSize *divisor);
 // The condition 0 <= a < bound; NULL if it always holds.
 const Expr *position_below(Graph *graph, const Expr *a, const WeftSize *bound);
+// Whether it is a sum of multiples of coordinates.
+bool position_is_linear(const Expr *a);
 
 Point point_create(Graph *graph, size_t rank);
 // origin + the sum of strides[i] * point[i]

@@ -1,6 +1,5 @@
 // Dividing the reductions of a kernel.fused among launches.
 #include "jobs.h"
-#include "monoid.h"
 #include "phases.h"
 
 static Kernel *emit_reduction(const void *subject, Assumptions *a, Residence residence) {
@@ -13,31 +12,10 @@ static Kernel *emit_reduction(const void *subject, Assumptions *a, Residence res
   return emit_sweep(&schedule);
 }
 
-static void launch_sweep(Sweepable sweepable) {
+void launch_sweep(Sweepable sweepable) {
   Residence first = sweepable.runs_across ? IN_PLACE : IN_SCALARS;
-  launch_variants(host_of(sweepable.nest), emit_reduction, &sweepable, first);
-}
-
-static const WeftSize *count_half(const Job *job, bool swept) {
-  const Host *host = job->body->host;
-  const WeftSize *count = size_of(host, 1);
-  for (size_t i = 0; i < job->shape.count; i++)
-    if ((job->swept >> i & 1) == swept) count = size_times(host, count, job->shape.items[i]);
-  return count;
-}
-
-// Allocates `count` partial results for each of `ops`.
-static Reductions start_progress(Host *host, Ops ops, const WeftSize *count) {
-  Reductions reductions = {host->arena};
-  WEFT_FOR_EACH (op, ops) {
-    Progress *progress = WEFT_NEW(host->arena, Progress);
-    const WeftType *element = weft_op_operand_type(*op, 0)->element;
-    progress->partial[0] = host_allocate(host, count, accumulator_type(element));
-    if (reduction_has_positions(weft_op_int(*op, WEFT_REDUCE_KIND)))
-      progress->partial[1] = host_allocate(host, count, position_type(host, *op));
-    WEFT_PUSH(&reductions, (Reduction){*op, progress});
-  }
-  return reductions;
+  Trust highest = sweepable.runs_across ? TRUST_SIZES : highest_trust(sweepable.nest);
+  launch_variants(host_of(sweepable.nest), emit_reduction, &sweepable, highest, first);
 }
 
 // The job that reduces the partial results of `reductions`, which the last launch has left.
@@ -69,37 +47,14 @@ static Outputs select_outputs(const Job *job, bool per_row) {
   return outputs;
 }
 
-// Tells the next launch which of this nest's partial sums are those of a softmax.
-static void note_softmaxes(const Nest *nest) {
-  const Reduction *reductions = nest->job->unfinished.items;
-  const Partial *partials = nest->unfinished.items;
-  WEFT_FOR_EACH (it, phases_find(nest, true).accumulations) {
-    if (!it->sum) continue;
-    size_t maximum = 0;
-    while (partials[maximum].reduction != it->result) maximum++;
-    for (size_t i = 0; i < nest->unfinished.count; i++) {
-      if (partials[i].reduction != it->sum) continue;
-      const Expr *power = it->sum->args[0];
-      reductions[i].progress->power = power->op;
-      reductions[i].progress->difference = power->args[0]->op;
-      reductions[i].progress->maximum = reductions[maximum].op;
-    }
-  }
-}
-
 // Two launches: one leaves partial results of `ops`, and stores `full`; the other stores `per_row`,
 // and the results themselves if they are needed later.
-static void reduce_in_parts(const Job *whole, const WeftSize *parts, Ops ops, Outputs full,
-                            Outputs per_row, bool keeps_results) {
+static void reduce_in_parts(const Job *whole, const WeftSize *parts, int fold, Ops ops,
+                            Outputs full, Outputs per_row, bool keeps_results) {
   Host *host = whole->body->host;
   const WeftSize *rows = count_half(whole, false);
-  Job first = {
-      whole->body,    whole->shape,
-      whole->swept,   full,
-      .parts = parts, .unfinished = start_progress(host, ops, size_times(host, parts, rows))};
-  Sweepable sweepable = prepare_sweep(&first);
-  launch_sweep(sweepable);
-  note_softmaxes(sweepable.nest);
+  Job first = {whole->body, whole->shape, whole->swept, full, .parts = parts};
+  parts = leave_partials(&first, ops, fold);
 
   Job second = finishing_job(whole->body, first.unfinished, parts, rows);
   for (size_t i = 0; keeps_results && i < ops.count; i++)
@@ -135,7 +90,7 @@ static Sweeps count_sweeps(const Reducer *r, const Nest *whole) {
 
 // Reductions that depend on each other take two launches each. Outputs are stored as late as any
 // launch still reads the inputs, whose places they may take.
-static void reduce_in_stages(const Reducer *r, Sweeps sweeps, const WeftSize *parts) {
+static void reduce_in_stages(const Reducer *r, Sweeps sweeps, const WeftSize *parts, int fold) {
   Host *host = r->job.body->host;
   Outputs full = select_outputs(&r->job, false), none = {0};
   bool ends_with_map = sweeps.ends_with_map;
@@ -146,7 +101,7 @@ static void reduce_in_stages(const Reducer *r, Sweeps sweeps, const WeftSize *pa
         WEFT_PUSH(&ops, *op);
     bool is_last = stage == sweeps.stages;
     if (ops.count)
-      reduce_in_parts(&r->job, parts, ops, is_last && !ends_with_map ? full : none,
+      reduce_in_parts(&r->job, parts, fold, ops, is_last && !ends_with_map ? full : none,
                       is_last ? select_outputs(&r->job, true) : none, !is_last || ends_with_map);
   }
   if (ends_with_map) lower_maps(host, &(Job){r->job.body, r->job.shape, .outputs = full}, 1);
@@ -162,16 +117,19 @@ static bool is_for_clusters(Sweepable whole, Sweeps sweeps) {
 static void lower_reducer(const Reducer *r) {
   Host *host = r->job.body->host;
   Sweepable whole = prepare_sweep(&r->job);
-  const WeftSize *excess,
-      *parts = count_parts(host, count_half(&r->job, false), count_half(&r->job, true),
-                           whole.runs_across, &excess);
+  const WeftSize *rows = count_half(&r->job, false), *columns = count_half(&r->job, true);
+  // Folding needs the second launch, however many rows there are.
+  int fold = choose_fold(whole);
+  const WeftSize *gain =
+      gain_of_splitting(host, fold > 1 ? size_of(host, 1) : rows, columns, whole.runs_across);
   Sweeps sweeps = count_sweeps(r, whole.nest);
-  if (!parts || is_for_clusters(whole, sweeps)) return launch_sweep(whole);
+  if (!gain || is_for_clusters(whole, sweeps)) return launch_sweep(whole);
   Cascade cascade = cascade_begin(host);
   Assumptions is_enough = assumptions_create(host, TRUST_SIZES), always = is_enough;
-  if (assume_at_most(&is_enough, excess, size_of(host, 0)) && cascade_enter(&cascade, &is_enough))
+  if (assume_at_most(&is_enough, gain, size_of(host, 0)) && cascade_enter(&cascade, &is_enough))
     launch_sweep(whole);
-  if (cascade_enter(&cascade, &always)) reduce_in_stages(r, sweeps, parts);
+  if (cascade_enter(&cascade, &always))
+    reduce_in_stages(r, sweeps, count_parts(host, rows, columns, whole.runs_across), fold);
   cascade_end(&cascade);
 }
 

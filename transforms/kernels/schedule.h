@@ -23,6 +23,7 @@ typedef enum {
 typedef struct {
   Lanes *lanes; // along VAR_COLUMN; or along VAR_ROW, and then a team takes as many rows at once
   Residence residence;
+  const WeftSize *length;  // of the rows that it is planned for
   Exprs stashed;           // IN_SHARED_MEMORY: what is kept there
   int64_t stashed_vectors; // on the host, how many of each there is room for
   int slots;
@@ -33,6 +34,7 @@ typedef struct {
   const WeftSize *splits;       // blocks along a row
   const WeftSize *share;        // vectors of a row that each of those takes
   bool is_clustered;            // they combine their reductions themselves
+  bool prefetches;              // teams that take many rows ask the cache for the next but one
   bool hides_length;            // the code must not depend on the length of its one row
   int max_threads, min_blocks;
 } Schedule;
@@ -44,17 +46,25 @@ static inline bool schedule_runs_across(const Schedule *s) { return s->lanes->va
 
 // The cost models. That of rows fails if the residence does not suit the nest.
 
+// TRUST_HINTS, if a variant that is planned for the hinted length of the rows would be a better
+// one.
+Trust highest_trust(const Nest *nest);
+
 // Both nests are of one job: `flat` has one row, `rows` as many as make its positions linear.
+bool map_goes_by_rows(Nest *flat, Nest *rows, Trust trust);
 void schedule_map(Schedule *s, Nest *flat, Nest *rows, Assumptions *a, bool is_batched);
 bool schedule_rows(Schedule *s, Nest *nest, Assumptions *a, Residence residence);
 void schedule_columns(Schedule *s, Nest *nest, Assumptions *a);
 // Each row by one thread, or by one lane of one.
 void schedule_serial(Schedule *s, Nest *nest, Assumptions *a, bool runs_across);
 
-// Into how many parts to split each row of a reduction, or NULL if that never pays. It does pay if
-// `*excess` is positive.
+// Positive where it pays to split each row of a reduction between two launches; NULL if it never
+// does.
+const WeftSize *gain_of_splitting(Host *host, const WeftSize *rows, const WeftSize *columns,
+                                  bool runs_across);
+// Into how many parts.
 const WeftSize *count_parts(Host *host, const WeftSize *rows, const WeftSize *columns,
-                            bool runs_across, const WeftSize **excess);
+                            bool runs_across);
 // Whether each row fits in the shared memory of a cluster, and there are enough to fill the device.
 bool clusters_hold_rows(Nest *nest);
 // Whether a row is likely to fit in registers, beside the sums of its by-products.

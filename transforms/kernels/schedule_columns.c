@@ -57,19 +57,25 @@ typedef struct {
 
 static Splitting splitting_for(Target target, bool runs_across) {
   if (target.is_gpu && runs_across) return (Splitting){8 * USUAL_THREADS, 1 << 10, 64};
-  if (target.is_gpu) return (Splitting){8, target.max_cluster << 14, 1 << 13};
+  if (target.is_gpu) return (Splitting){8, target.max_cluster << 14, 1 << 11};
   return runs_across ? (Splitting){16 * HOST_LANES, 256, 128} : (Splitting){1, 1 << 16, 1 << 14};
 }
 
-const WeftSize *count_parts(Host *host, const WeftSize *rows, const WeftSize *columns,
-                            bool runs_across, const WeftSize **excess) {
+const WeftSize *gain_of_splitting(Host *host, const WeftSize *rows, const WeftSize *columns,
+                                  bool runs_across) {
   WeftSizes *sizes = host->sizes;
   Splitting splitting = splitting_for(host->target, runs_across);
-  int64_t full = splitting.rows * host->target.processors;
-  *excess = weft_size_min(sizes, weft_size_offset(sizes, columns, -splitting.long_row),
-                          weft_size_sub(sizes, size_of(host, full / 4), rows));
-  if (size_at_most(host, *excess, 0)) return NULL;
-  const WeftSize *parts = weft_size_min(sizes, size_over(host, size_of(host, full), rows),
+  const WeftSize *enough = size_of(host, splitting.rows * host->target.processors / 4);
+  const WeftSize *gain = weft_size_min(sizes, weft_size_offset(sizes, columns, -splitting.long_row),
+                                       weft_size_sub(sizes, enough, rows));
+  return size_at_most(host, gain, 0) ? NULL : gain;
+}
+
+const WeftSize *count_parts(Host *host, const WeftSize *rows, const WeftSize *columns,
+                            bool runs_across) {
+  Splitting splitting = splitting_for(host->target, runs_across);
+  const WeftSize *full = size_of(host, splitting.rows * host->target.processors);
+  const WeftSize *parts = weft_size_min(host->sizes, size_over(host, full, rows),
                                         size_per(host, columns, splitting.part));
   return size_clamp(host, parts, 1, MAX_PARTS);
 }

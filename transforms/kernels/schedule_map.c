@@ -11,7 +11,7 @@ static Lanes *lanes_of_map(Nest *nest, Assumptions *a, int limit) {
   return choose_lanes(nest, a, (Wanted){VAR_COLUMN, limit, .may_peel = true, .may_leave = true});
 }
 
-static bool goes_by_rows(Nest *flat, Nest *rows, Trust trust) {
+bool map_goes_by_rows(Nest *flat, Nest *rows, Trust trust) {
   Host *host = host_of(flat);
   int count = nest_widest_vector(flat, VAR_COLUMN);
   int64_t length = weft_size_typical(rows->extent[VAR_COLUMN]);
@@ -26,7 +26,7 @@ static bool goes_by_rows(Nest *flat, Nest *rows, Trust trust) {
 
 void schedule_map(Schedule *s, Nest *flat, Nest *rows, Assumptions *a, bool is_batched) {
   Host *host = a->host;
-  Nest *nest = goes_by_rows(flat, rows, a->trust) ? rows : flat;
+  Nest *nest = a->trust == TRUST_HINTS || map_goes_by_rows(flat, rows, a->trust) ? rows : flat;
   bool is_brief = is_tiny(nest) && !is_batched;
   *s = start_schedule(lanes_of_map(nest, a, is_brief ? 1 : nest_widest_vector(nest, VAR_COLUMN)));
   int count = s->lanes->count;
@@ -42,8 +42,10 @@ void schedule_map(Schedule *s, Nest *flat, Nest *rows, Assumptions *a, bool is_b
   if (nest == rows && rows != flat) {
     s->slots = WEFT_MAX(s->slots, 2);
     s->team = team_for(s, count_vectors(s), USUAL_THREADS);
+    make_room_for_rest(s);
     trim_slots(s, count_vectors(s));
   }
+  admit_similar_rows(s, 2 * weft_size_typical(count_vectors(s)));
   fill_block(s, USUAL_THREADS);
   s->max_threads = USUAL_THREADS;
   cut_row(s, weft_size_scale(host->sizes, s->team, s->slots));

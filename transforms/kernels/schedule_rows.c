@@ -6,21 +6,12 @@
 enum {
   RESIDENT_ELEMENTS = 32, // for each thread
   STASH_BYTES = 64 << 10, // for each block, so that several overlap their loads and stores
-  MAX_PORTABLE_CLUSTER = 8,
-  SCALAR_TEAM = 8, // the widest that takes a short row in single elements
-
-  // Beside the sums of by-products, a thread has registers for two vectors of eight.
-  BY_PRODUCT_LANES = 8,
-  BY_PRODUCT_ELEMENTS = 16,
-  MIN_BY_PRODUCT_PARTS = 128,
-  ROWS_PER_PART = 4, // with fewer, the partial sums would outweigh the rows
+  SCALAR_TEAM = 8,        // the widest that takes a short row in single elements
 };
 
 static bool has_linear_rows(const Nest *nest) {
   const Expr *offset = nest_main_stream(nest, VAR_COLUMN).offset;
-  for (size_t i = 0; offset && i < offset->count; i++)
-    if (offset->kind != EXPR_SUM || offset->args[i]->kind != EXPR_VAR) return false;
-  return true;
+  return !offset || position_is_linear(offset);
 }
 
 static Lanes *lanes_along_row(Nest *nest, Assumptions *a) {
@@ -43,16 +34,7 @@ static int64_t spare_threads(const Nest *nest) {
   return power_of_two_below(host_of(nest)->target.processors * MAX_THREADS / rows);
 }
 
-static bool assume_row_fits(const Schedule *s, Assumptions *a, int64_t vectors) {
-  a->bounds_rows = !size_at_most(a->host, count_vectors(s), vectors);
-  return assume_at_most(a, count_vectors(s), size_of(a->host, vectors));
-}
-
 //===--- In registers ----------------------------------------------------------------------===//
-
-static void fit_registers(Schedule *s, int elements) {
-  s->slots = WEFT_MIN(elements / s->lanes->count, 2 * LOOP_SLOTS);
-}
 
 // Teams are powers of two, so a row of unknown length leaves up to half of the slots empty. The
 // count of slots decides at which lengths it leaves none.
@@ -63,17 +45,6 @@ static void favor_typical_row(Schedule *s) {
   if (needed > s->slots * MAX_THREADS) return;
   while (needed > s->slots) needed = (needed + 1) / 2;
   s->slots = WEFT_MAX(needed, s->slots / 2 + 1);
-}
-
-static void widen_team(Schedule *s, const WeftSize *at_least) {
-  s->team = weft_size_max(host_of(s->lanes->nest)->sizes, s->team, at_least);
-}
-
-// The rest of a row takes a slot for each team's worth of its elements.
-static void make_room_for_rest(Schedule *s) {
-  int rest = !s->is_ragged ? 1 : (s->lanes->peeled ? 2 : 1) * s->lanes->count;
-  widen_team(
-      s, size_of(host_of(s->lanes->nest), rest / (weft_size_is_constant(s->team, NULL) ? 2 : 4)));
 }
 
 static bool keep_in_registers(Schedule *s, Assumptions *a) {
@@ -92,61 +63,12 @@ static bool keep_in_registers(Schedule *s, Assumptions *a) {
   return true;
 }
 
-// Few blocks run at once, so they can least afford warps whose slots are empty.
-static const WeftSize *whole_warps(const Host *host, const WeftSize *threads,
-                                   const WeftSize *otherwise) {
-  bool is_known = weft_size_is_constant(threads, NULL) && !size_at_most(host, threads, WARP);
-  return is_known ? weft_size_scale(host->sizes, size_per(host, threads, WARP), WARP) : otherwise;
-}
-
-static bool keep_beside_by_products(Schedule *s, Assumptions *a) {
-  Host *host = a->host;
-  s->is_clustered = s->residence == IN_CLUSTER_REGISTERS;
-  int blocks = s->is_clustered ? MAX_PORTABLE_CLUSTER : 1;
-  fit_registers(s, BY_PRODUCT_ELEMENTS);
-  if (blocks > host->target.max_cluster || !assume_row_fits(s, a, s->slots * MAX_THREADS * blocks))
+static bool keep_resident(Schedule *s, Assumptions *a) {
+  if (!(s->lanes->nest->by_products.count ? keep_beside_by_products : keep_in_registers)(s, a))
     return false;
-  split_row(
-      s, size_power_of_two(host, size_per(host, count_vectors(s), s->slots * MAX_THREADS), blocks));
-  s->team = s->is_clustered ? size_of(host, MAX_THREADS) : team_for(s, s->share, MAX_THREADS);
-  make_room_for_rest(s);
-  s->team = whole_warps(host, size_per(host, s->share, s->slots), s->team);
-  trim_slots(s, s->share);
-  fill_block(s, 2 * WARP);
-  s->min_blocks = MAX_THREADS / s->max_threads;
+  admit_similar_rows(s, s->slots * weft_size_typical(size_times(a->host, s->team, s->splits)));
+  split_row(s, s->splits);
   return true;
-}
-
-bool by_products_fit(const Host *host, const WeftSize *columns) {
-  int blocks = WEFT_MIN(host->target.max_cluster, MAX_PORTABLE_CLUSTER);
-  return !host->target.is_gpu ||
-         weft_size_typical(columns) <= BY_PRODUCT_ELEMENTS * MAX_THREADS * blocks;
-}
-
-const WeftSize *count_by_product_parts(Host *host, const WeftSize *rows, const WeftSize *columns) {
-  WeftSizes *sizes = host->sizes;
-  int processors = host->target.processors;
-  if (!host->target.is_gpu) return size_clamp(host, size_per(host, rows, 32), 0, processors);
-  const WeftSize *vectors = weft_size_floor_div(sizes, columns, size_of(host, BY_PRODUCT_LANES));
-  const WeftSize *needed = size_per(host, vectors, BY_PRODUCT_ELEMENTS / BY_PRODUCT_LANES);
-  const WeftSize *team =
-      size_power_of_two(host, weft_size_max(sizes, needed, size_of(host, BY_PRODUCT_LANES)),
-                        WEFT_MIN(host->target.max_cluster, MAX_PORTABLE_CLUSTER) * MAX_THREADS);
-  bool fits_block = size_at_most(host, needed, MAX_THREADS);
-  const WeftSize *running = // teams at once
-      fits_block ? weft_size_scale(sizes,
-                                   weft_size_floor_div(sizes, size_of(host, MAX_THREADS),
-                                                       whole_warps(host, needed, team)),
-                                   processors)
-                 : weft_size_floor_div(sizes, size_of(host, processors * MAX_THREADS), team);
-  const WeftSize *busy = weft_size_max(sizes, size_per(host, rows, ROWS_PER_PART),
-                                       size_of(host, MIN_BY_PRODUCT_PARTS));
-  // A multiple of the lanes keeps each team's rows aligned alike, and leaves clusters some slack.
-  int unit = fits_block && size_is_multiple(columns, BY_PRODUCT_LANES) ? 1 : BY_PRODUCT_LANES;
-  const WeftSize *units =
-      weft_size_floor_div(sizes, weft_size_min(sizes, running, busy), size_of(host, unit));
-  return weft_size_min(sizes, rows,
-                       weft_size_scale(sizes, weft_size_max(sizes, units, size_of(host, 1)), unit));
 }
 
 //===--- In loops --------------------------------------------------------------------------===//
@@ -267,8 +189,8 @@ bool schedule_rows(Schedule *s, Nest *nest, Assumptions *a, Residence residence)
   // A row of unknown length need not pay for a rest that it will rarely have.
   if (!s->lanes->peeled)
     s->is_ragged = !assume_multiple(a, nest->extent[VAR_COLUMN], s->lanes->count);
-  if (schedule_is_resident(s))
-    return nest->by_products.count ? keep_beside_by_products(s, a) : keep_in_registers(s, a);
+  if (schedule_is_resident(s)) return keep_resident(s, a);
+  if (a->trust == TRUST_HINTS) return false;
   s->is_online = true;
   if (residence == IN_SHARED_MEMORY) return keep_in_shared_memory(s, a);
   read_in_place(s, a->trust);

@@ -82,6 +82,16 @@ static WeftValue *emit_load(Slot *slot, const Expr *load) {
   return code_load(slot->k, from, code_type(load->type, lanes));
 }
 
+void slot_prefetch(Slot *slot, const Expr *load) {
+  Kernel *k = slot->k;
+  WeftValue *pointer =
+      code_advance(k, code_pointer(k, load->value, false), slot_value(slot, load->args[0]),
+                   (int)weft_type_element_bytes(load->type));
+  Scope exists = code_if(k, slot->mask, NULL);
+  WEFT_BUILD(&k->b, weft_kernel_prefetch_op, .operands = WEFT_VALUES(pointer));
+  code_end_if(k, exists, NULL);
+}
+
 static WeftValue *emit_check(Slot *slot, const Expr *check) {
   Kernel *k = slot->k;
   const WeftType *i64 = weft_type_i64(k->b.ctx);

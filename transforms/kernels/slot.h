@@ -30,6 +30,8 @@ void slot_define(Slot *slot, const Expr *expr, WeftValue *value);
 
 // Where the slot reads or writes `stream`, if `mask` holds too.
 Address slot_address(Slot *slot, Stream stream, const Expr *mask, bool is_written);
+// Starts to bring what `load` reads in the first lane to the cache.
+void slot_prefetch(Slot *slot, const Expr *load);
 void slot_store(Slot *slot, const Store *store, WeftValue *value, WeftValue *mask);
 
 #endif

@@ -1,27 +1,5 @@
 // The kernel of a schedule: for each row, a sweep over its columns for each phase.
-#include "grid.h"
-#include "phases.h"
-#include "stash.h"
-
-typedef struct {
-  Grid g;
-  Kernel *k;
-  Phases phases;
-  Stash stash;
-  States by_products; // in registers: for each slot, one for each of the nest's
-} Sweep;
-
-// One row on its way through the sweeps.
-typedef struct {
-  Slot *scope;
-  Slots resident; // if the row stays in registers
-  int sweep;
-  States states; // of that sweep's accumulations
-} Row;
-
-typedef void Visitor(Sweep *w, Row *row, Slots slots, WeftValue *vector);
-
-static bool is_resident(const Sweep *w) { return schedule_is_resident(w->g.s); }
+#include "sweep.h"
 
 //===--- Walking a row ---------------------------------------------------------------------===//
 
@@ -73,7 +51,7 @@ static void loop_over(Sweep *w, Row *row, Visitor *visit, bool is_rest) {
   states_unpack(&row->states, carried.items);
 }
 
-static void walk_row(Sweep *w, Row *row, Visitor *visit) {
+void sweep_walk_row(Sweep *w, Row *row, Visitor *visit) {
   if (is_resident(w))
     visit(w, row, row->resident, NULL);
   else
@@ -83,25 +61,13 @@ static void walk_row(Sweep *w, Row *row, Visitor *visit) {
 
 //===--- Partial results -------------------------------------------------------------------===//
 
-static State term_state(Slot *slot, int kind, const Expr *term, const Expr *position) {
+State slot_state(Slot *slot, int kind, const Expr *term, const Expr *position) {
   State state = {kind, slot_vector(slot, term)};
   if (position) state.extra = slot_vector(slot, position);
   return state;
 }
 
-static State by_product_term(Slot *slot, const Partial *partial) {
-  const Expr *reduction = partial->reduction;
-  return term_state(slot, reduction->number, reduction->args[0],
-                    reduction->count > 1 ? reduction->args[1] : NULL);
-}
-
-static State by_product_identity(const Slot *slot, const Partial *partial) {
-  const Expr *reduction = partial->reduction;
-  return state_identity(slot->k, reduction->number, reduction->args[0]->type,
-                        reduction->count > 1 ? reduction->type : NULL, slot->lanes->count);
-}
-
-static Address partial_address(Slot *slot, const Partial *partial, size_t buffer, WeftValue *part) {
+Address partial_address(Slot *slot, const Partial *partial, size_t buffer, WeftValue *part) {
   Kernel *k = slot->k;
   Address at = slot_address(slot, (Stream){partial->buffers[buffer], partial->offset}, NULL, true);
   at.offset = code_add(k, at.offset, code_mul(k, part, code_size(k, partial->stride, k->index)));
@@ -112,46 +78,14 @@ static Address partial_address(Slot *slot, const Partial *partial, size_t buffer
   return at;
 }
 
-static void store_partial(Slot *slot, const Partial *partial, WeftValue *part, State state,
-                          WeftValue *mask) {
+void partial_store(Slot *slot, const Partial *partial, WeftValue *part, State state,
+                   WeftValue *mask) {
   WeftValue *values[] = {state.value, state.extra};
   for (size_t i = 0; i < 2 && values[i]; i++) {
     Address to = partial_address(slot, partial, i, part);
     to.mask = code_and(slot->k, to.mask, mask);
     code_store(slot->k, to, values[i]);
   }
-}
-
-static State load_partial(Slot *slot, const Partial *partial, WeftValue *part, State like) {
-  like.value = code_load(slot->k, partial_address(slot, partial, 0, part), like.value->type);
-  if (like.extra)
-    like.extra = code_load(slot->k, partial_address(slot, partial, 1, part), like.extra->type);
-  return like;
-}
-
-// Without registers to spare, a team keeps its sums in its own row of the partial results.
-static void add_by_products(Sweep *w, Slots slots) {
-  State *total = w->by_products.items;
-  WEFT_FOR_EACH (slot, slots)
-    WEFT_FOR_EACH (partial, w->g.nest->by_products) {
-      State term = by_product_term(*slot, partial);
-      if (total) {
-        *total = state_combine(w->k, *total, state_masked(w->k, term, (*slot)->mask));
-        total++;
-      } else {
-        State sum = state_combine(w->k, load_partial(*slot, partial, w->g.group, term), term);
-        store_partial(*slot, partial, w->g.group, sum, NULL);
-      }
-    }
-}
-
-static void write_by_products(Sweep *w, Row *row WEFT_UNUSED, Slots slots,
-                              WeftValue *vector WEFT_UNUSED) {
-  const State *total = w->by_products.items;
-  WEFT_FOR_EACH (slot, slots)
-    WEFT_FOR_EACH (partial, w->g.nest->by_products)
-      store_partial(*slot, partial, w->g.group,
-                    total ? *total++ : by_product_identity(*slot, partial), NULL);
 }
 
 //===--- Sweeps ----------------------------------------------------------------------------===//
@@ -165,7 +99,7 @@ static int state_lanes(const Sweep *w) {
 static State add_terms(Sweep *w, const Accumulation *it, State total, Slots slots) {
   Kernel *k = w->k;
   WEFT_FOR_EACH (slot, slots) {
-    State term = term_state(*slot, it->kind, it->term, it->position);
+    State term = slot_state(*slot, it->kind, it->term, it->position);
     term = state_masked(k, term, (*slot)->lane_mask);
     if (state_lanes(w) == 1) term = state_fold_lanes(k, term);
     total = state_combine(k, total, state_masked(k, term, (*slot)->mask));
@@ -205,7 +139,7 @@ static void visit_slots(Sweep *w, Row *row, Slots slots, WeftValue *vector) {
     WEFT_FOR_EACH (slot, slots) slot_value(*slot, *load);
   accumulate(w, row, slots);
   if (row->sweep < w->phases.count - 1) return;
-  add_by_products(w, slots);
+  sweep_add_by_products(w, slots);
   WEFT_FOR_EACH (slot, slots) store_all(*slot, w->g.nest, false, NULL);
 }
 
@@ -237,9 +171,9 @@ static void deliver(Sweep *w, Row *row, const Accumulation *accumulation, State 
   State own = {state.kind, state.value, accumulation->sum ? NULL : state.extra};
   WEFT_FOR_EACH (partial, w->g.nest->unfinished) {
     if (partial->reduction == accumulation->result)
-      store_partial(row->scope, partial, w->g.split, own, is_leader(w));
+      partial_store(row->scope, partial, w->g.split, own, is_leader(w));
     else if (partial->reduction == accumulation->sum)
-      store_partial(row->scope, partial, w->g.split, (State){.value = state.extra}, is_leader(w));
+      partial_store(row->scope, partial, w->g.split, (State){.value = state.extra}, is_leader(w));
   }
 }
 
@@ -259,14 +193,13 @@ static void finish_sweep(Sweep *w, Row *row) {
   row->states.count = 0;
 }
 
-static Row open_row(const Sweep *w, WeftValue *number, WeftValue *mask) {
+Row sweep_open_row(const Sweep *w, WeftValue *number, WeftValue *mask) {
   Row row = {grid_row(&w->g, number, mask), .states = {w->k->host->arena}};
   if (is_resident(w)) row.resident = resident_slots(w, row.scope);
   return row;
 }
 
-// The loads of a row in registers that are worth starting before its first sweep.
-static Exprs early_loads(const Sweep *w) {
+Exprs sweep_early_loads(const Sweep *w) {
   Exprs loads = {w->k->host->arena};
   for (int sweep = 0; is_resident(w) && sweep < w->phases.count; sweep++)
     WEFT_FOR_EACH (load, phases_loads(&w->phases, sweep)) {
@@ -282,80 +215,19 @@ static void start_copies(Sweep *w, Row *row WEFT_UNUSED, Slots slots, WeftValue 
   stash_start_copies(&w->stash, slots, vector);
 }
 
-static void sweep_row(Sweep *w, Row *row) {
+void sweep_row(Sweep *w, Row *row) {
   if (w->g.s->stashed.count && w->k->host->target.is_gpu) {
     loop_over(w, row, start_copies, false);
     code_do(w->k, &weft_kernel_copy_wait_op);
   }
-  WEFT_FOR_EACH (load, early_loads(w))
+  WEFT_FOR_EACH (load, sweep_early_loads(w))
     WEFT_FOR_EACH (slot, row->resident) slot_value(*slot, *load);
   for (int sweep = 0; sweep < w->phases.count; sweep++) {
     start_sweep(w, row, sweep);
-    walk_row(w, row, visit_slots);
+    sweep_walk_row(w, row, visit_slots);
     finish_sweep(w, row);
   }
   store_all(row->scope, w->g.nest, true, is_leader(w));
-}
-
-//===--- Teams that take many rows ---------------------------------------------------------===//
-
-// Loads what the row will need, into `values`; or gives it what was loaded, from there.
-static void exchange_loads(const Sweep *w, Row *row, Values *values, bool gives) {
-  size_t next = 0;
-  WEFT_FOR_EACH (load, early_loads(w)) {
-    bool per_column = expr_varies_with(*load, VAR_COLUMN);
-    WEFT_FOR_EACH (slot, (per_column ? row->resident : (Slots){NULL, &row->scope, 1})) {
-      if (gives)
-        slot_define(*slot, *load, values->items[next++]);
-      else
-        WEFT_PUSH(values, slot_value(*slot, *load));
-    }
-  }
-}
-
-// On a GPU neighboring teams take neighboring rows; on the host each takes a run of them.
-static Row open_row_of_trip(const Sweep *w, WeftValue *trip, const WeftSize *trips) {
-  const Grid *g = &w->g;
-  Kernel *k = w->k;
-  bool is_gpu = k->host->target.is_gpu;
-  WeftValue *stride = code_size(k, is_gpu ? g->nest->job->parts : trips, k->index);
-  WeftValue *number = is_gpu ? code_add(k, code_mul(k, trip, stride), g->group)
-                             : code_add(k, code_mul(k, g->group, stride), trip);
-  WeftValue *exists = code_less(k, number, code_size(k, g->nest->extent[VAR_ROW], k->index));
-  return open_row(w, number, code_and(k, exists, g->is_active));
-}
-
-// Few teams run at once, so each loads its next row while it works on this one.
-static void sweep_many_rows(Sweep *w) {
-  Kernel *k = w->k;
-  const Nest *nest = w->g.nest;
-  const WeftSize *trips = size_over(k->host, nest->extent[VAR_ROW], nest->job->parts);
-  WeftValue *zero = code_index(k, 0), *one = code_index(k, 1);
-  Row own = open_row(w, w->g.group, w->g.is_active);
-  if (!is_resident(w)) walk_row(w, &own, write_by_products);
-  WEFT_FOR_EACH (slot, own.resident)
-    WEFT_FOR_EACH (partial, nest->by_products)
-      WEFT_PUSH(&w->by_products, by_product_identity(*slot, partial));
-
-  Values carried = {k->host->arena}, ahead = {k->host->arena};
-  exchange_loads(w, &own, &carried, false);
-  size_t loaded = carried.count;
-  if (w->g.s->is_clustered) cluster_meet(k);
-  states_pack(&w->by_products, &carried);
-  Scope loop = code_loop(k, zero, code_size(k, trips, k->index), one, &carried);
-  states_unpack(&w->by_products, carried.items + loaded);
-  WeftValue *trip = weft_block_argument(k->b.block, 0);
-  w->g.team.round = code_cast(k, trip, code_i32(k), false);
-  Row row = open_row_of_trip(w, trip, trips),
-      next = open_row_of_trip(w, code_add(k, trip, one), trips);
-  exchange_loads(w, &row, &carried, true);
-  exchange_loads(w, &next, &ahead, false);
-  sweep_row(w, &row);
-  states_pack(&w->by_products, &ahead);
-  code_end_loop(k, loop, &ahead);
-  states_unpack(&w->by_products, ahead.items + loaded);
-
-  if (is_resident(w)) walk_row(w, &own, write_by_products);
 }
 
 Kernel *emit_sweep(const Schedule *s) {
@@ -368,7 +240,7 @@ Kernel *emit_sweep(const Schedule *s) {
   if (has_by_products) {
     sweep_many_rows(&w);
   } else {
-    Row row = open_row(&w, g.group, g.is_active);
+    Row row = sweep_open_row(&w, g.group, g.is_active);
     sweep_row(&w, &row);
   }
 

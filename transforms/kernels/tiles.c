@@ -40,15 +40,23 @@ static int64_t array_bytes(const Tile *t, const Expr *load) {
   return t->edge[VAR_COLUMN] * pitch_of(t, load) * weft_type_element_bytes(load->type);
 }
 
+static int trim_edge(const Tile *t, int var, int edge) {
+  while (edge > THINNEST_EDGE && size_at_most(t->k->host, t->nest->extent[var], edge / 2))
+    edge /= 2;
+  return edge;
+}
+
 // The host's tiles are square. A GPU's have the same area, however thin they are.
 static void choose_edges(Tile *t) {
-  const Host *host = t->k->host;
-  int across = host->target.is_gpu ? TILE_EDGE : HOST_EDGE;
-  while (host->target.is_gpu && across > THINNEST_EDGE &&
-         size_at_most(host, t->nest->extent[VAR_CROSSWISE], across / 2))
-    across /= 2;
-  t->edge[VAR_CROSSWISE] = across;
-  t->edge[VAR_COLUMN] = host->target.is_gpu ? TILE_EDGE * TILE_EDGE / across : across;
+  enum { AREA = TILE_EDGE * TILE_EDGE };
+  t->edge[VAR_COLUMN] = t->edge[VAR_CROSSWISE] = HOST_EDGE;
+  if (!t->k->host->target.is_gpu) return;
+  // Where lines are not aligned, a tile shares a sector with each neighbor; longer ones share
+  // fewer.
+  bool is_aligned = weft_size_typical(t->nest->extent[VAR_COLUMN]) % THINNEST_EDGE == 0;
+  int along = trim_edge(t, VAR_COLUMN, is_aligned ? TILE_EDGE : 2 * TILE_EDGE);
+  t->edge[VAR_CROSSWISE] = trim_edge(t, VAR_CROSSWISE, AREA / along);
+  t->edge[VAR_COLUMN] = AREA / t->edge[VAR_CROSSWISE];
 }
 
 static void choose_staged_loads(Tile *t, Assumptions *a) {

@@ -110,3 +110,15 @@ int64_t weft_size_typical(const WeftSize *size) {
   if (weft_size_is_constant(size, &constant)) return constant;
   return (int64_t)fmax(fmin(estimate(size), limit), -limit);
 }
+
+static bool is_hinted(const Unknown *unknown) {
+  if (unknown_is_leaf(unknown)) return unknown->is_hinted;
+  return weft_size_is_hinted(unknown->left) && weft_size_is_hinted(unknown->right);
+}
+
+bool weft_size_is_hinted(const WeftSize *size) {
+  WEFT_FOR_EACH (term, *size)
+    for (uint32_t i = 0; i < term->degree; i++)
+      if (!is_hinted(term->factors[i])) return false;
+  return true;
+}

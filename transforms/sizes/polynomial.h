@@ -33,6 +33,7 @@ typedef struct {
   const WeftAttr *group;
   int64_t divisor;
   int64_t least, typical;
+  bool is_hinted;         // `typical` is no guess
   const WeftSize *equals; // learned; the leaf then appears in no current size
 
   const WeftSize *left, *right;

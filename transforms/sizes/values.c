@@ -222,22 +222,27 @@ static const WeftSize *rule(WeftSizes *sizes, WeftValue *value, size_t slot) {
   return slot < rank ? dim_rule(sizes, value, op, slot) : stride_rule(sizes, op, slot - rank);
 }
 
-static int64_t hinted(const WeftValue *value, size_t axis) {
+static const int64_t *find_hint(const WeftValue *value, size_t axis) {
   const WeftBlock *block = weft_value_block(value);
   const WeftOp *owner = value->is_argument ? weft_block_parent(block) : NULL;
-  if (!weft_op_is(owner, &weft_func_func_op) || block != weft_func_body(owner)) return GUESSED_SIZE;
+  if (!weft_op_is(owner, &weft_func_func_op) || block != weft_func_body(owner)) return NULL;
   const WeftAttr *hint = weft_func_arg_attr(owner, value->index, "weft.size_hint");
   if (!hint || !weft_attr_satisfies(hint, &weft_i64_array) || axis >= hint->dense.count)
-    return GUESSED_SIZE;
-  return weft_attr_ints_value(hint).items[axis];
+    return NULL;
+  return &weft_attr_ints_value(hint).items[axis];
 }
 
 // For a slot that no rule gives. The slots before it are filled.
 static const WeftSize *unknown_slot(WeftSizes *sizes, WeftValue *value, const WeftSize **slots,
                                     size_t slot) {
   size_t rank = rank_of(value);
-  Unknown leaf = {UNKNOWN_DIM, .value = value, .axis = slot, .divisor = 1,
-                  .typical = hinted(value, slot)};
+  const int64_t *hint = find_hint(value, slot);
+  Unknown leaf = {UNKNOWN_DIM,
+                  .value = value,
+                  .axis = slot,
+                  .divisor = 1,
+                  .typical = hint ? *hint : GUESSED_SIZE,
+                  .is_hinted = hint};
   if (weft_type_is_index(value->type)) {
     leaf.kind = UNKNOWN_INDEX;
     leaf.least = weft_value_defined_by(value, &weft_coll_rank_op) ? 0 : UNBOUNDED;

@@ -18,6 +18,8 @@ kernel.func @all(%p: !kernel.ptr, %n: i32, %ok: i1) attributes {max_threads = 64
   // CHECK: kernel.store %{{.+}} to %[[S]][%{{.+}}] align 4 : !kernel.shared_ptr, i32, vector<4xf32>
   kernel.store %w to %s[%thread] align 4 : !kernel.shared_ptr, i32, vector<4xf32>
   %q = kernel.advance %p by %n : !kernel.ptr, i32
+  // CHECK: kernel.prefetch %
+  kernel.prefetch %q
   // CHECK: kernel.copy_async %{{.+}} to %[[S]] bytes 16
   kernel.copy_async %q to %s bytes 16
   kernel.copy_wait

@@ -115,3 +115,31 @@ func.func @whole_rows_added(%table: tensor<999x512xbf16>, %ids: tensor<100xi64>,
   %s = nd.scatter add %table [%i, 1], %rows : tensor<999x512xbf16>, tensor<100x512xi64>, tensor<100x512xbf16>
   return %s : tensor<999x512xbf16>
 }
+
+// -----
+
+// Eight odd lines are whole vectors. The three that remain get a launch of their own.
+// CHECK-LABEL: kernel.func @fused_reduce(
+//       CHECK:   kernel.load {{.*}} align 16 {{.*}} vector<8xbf16>
+// CHECK-LABEL: func.func @odd_columns
+//       CHECK:   nd.alloc
+//       CHECK:   kernel.launch @fused_reduce blocks
+func.func @odd_columns(%x: tensor<100003x17xbf16>) -> tensor<17xbf16> {
+  %y = nd.reduce sum %x [0] : tensor<100003x17xbf16> -> tensor<17xbf16>
+  return %y : tensor<17xbf16>
+}
+
+// -----
+
+// Only the variant for rows near the hinted length is compiled ahead, and its team is constant.
+// CHECK-LABEL: kernel.func @fused_reduce(
+//   CHECK-NOT:   lazy
+//   CHECK-NOT:   math.cttz
+// CHECK-LABEL: kernel.func @fused_reduce_1({{.*}}lazy
+//       CHECK:   math.cttz
+// CHECK-LABEL: func.func @hinted_rows
+func.func @hinted_rows(%x: tensor<100000x?xf32> {weft.size_hint = array<i64: 100000, 200>})
+    -> tensor<100000xf32> {
+  %y = nd.reduce sum %x [1] : tensor<100000x?xf32> -> tensor<100000xf32>
+  return %y : tensor<100000xf32>
+}

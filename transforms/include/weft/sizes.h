@@ -48,6 +48,8 @@ bool weft_size_proves_le(WeftSizes *sizes, const WeftSize *a, const WeftSize *b)
 int64_t weft_size_multiple(const WeftSize *size);
 // A likely value, from `weft.size_hint` attributes or else a guess. For heuristics only.
 int64_t weft_size_typical(const WeftSize *size);
+// Whether that value involves no guess.
+bool weft_size_is_hinted(const WeftSize *size);
 // For messages and tests: "2*s0*s1 + 8".
 const char *weft_size_text(WeftSizes *sizes, const WeftSize *size);
 

@@ -22,15 +22,16 @@ SCHEDULES = [
     (NORMS, [(3, 5), (-70, 16), (-37, 197), (-11, 768), (-3, 4099), (-5, -40), (-5, -1001)]),
     (NORMS, [(-40, -3), (-21, -72), (-19, -77), (-9, -197)]),
     (NORMS, [(-2, 20000), (-2, 17001), (-1, -33000)]),
-    (["rms_norm_backward"], [(-1200, 32), (-300, 515), (-3, -8200)]),
+    (["rms_norm_backward"], [(-1200, 32), (-3000, 16), (-3, 5120), (-300, 515), (-3, -8200)]),
     (["cross_entropy", "cross_entropy_backward", "argmax"], [(4, 9), (-3, 1001), (-2, 20011)]),
     (["softmax", "full_sum", "argmax", "cumsum"], [(1, 300001)]),
     (["column_sum", "column_softmax"], [(30, 7), (-40, 264), (-1100, 24), (2100, 17), (-50, -33)]),
-    (["transposed_add"], [(136, 128), (131, 129), (-70, -65), (-72, -80)]),
+    (["column_sum", "column_softmax"], [(2104, 17), (-1031, 7), (1027, 131)]),
+    (["transposed_add"], [(136, 128), (131, 129), (1100, 16), (1027, 17), (-70, -65), (-72, -80)]),
     (["cumsum"], [(5, 7), (-9, 100), (3, 2500), (-2, -1500)]),
     (["cumsum"], [(-300, 16), (-70, 24), (-50, -12), (-260, 520), (-3, 8200), (2, 300000)]),
     (["transpose", "transpose_back"], [(6001, 3), (2104, 8), (2801, 6), (1100, 16), (704, 24)]),
-    (["layer_norm_backward"], [(2, 66000), (-3, -66001)]),
+    (["layer_norm_backward"], [(2, 66000), (-3, -66001), (2, 132000)]),
     (["batch_norm", "interleaved_rope", "embedding"], [(512, 49), (9, 256)]),
     (["index_add"], [(300, 136), (-37, 64), (-9, -72), (-11, -40), (-5, 49), (700, 52)]),
     (["embedding_backward"], [(512, 49)]),  # in f32, where the order of atomics hardly shows
@@ -39,14 +40,20 @@ SCHEDULES = [
 HINTED = [
     (NORMS, [(-33, -17), (-9, -48), (-19, -77), (-9, -197), (-5, -768)]),
     (["cumsum"], [(-40, -16), (-9, -100)]),
+    (["layer_norm_backward"], [(-3, -5120), (-2, -4099), (-2, -20000), (-2, -33001)]),
+    (["bias_add", "cross_entropy_backward"], [(-9, -197), (-3, -5001)]),
+    (["column_sum", "column_softmax"], [(-1101, -17), (-1104, -33)]),
 ]
+# Right, near enough for the variant that is planned for it, and too far off.
+HINT_FACTORS = [1, 1.3, 0.4]
 
 
 def schedules() -> Iterator[tuple[str, Program]]:
-    for names, shapes in SCHEDULES + HINTED:
+    hinted = [(*group, factor) for factor in HINT_FACTORS for group in HINTED]
+    for names, shapes, hints in [(*group, 0) for group in SCHEDULES] + hinted:
         for name in names:
             for index, shape in enumerate(shapes):
-                p = Program(hints=(names, shapes) in HINTED)
+                p = Program(hints)
                 dtype = ("f32", "bf16")[(index + names.index(name)) % 2]
                 sizes = [size if size > 0 else p.dynamic(-size) for size in shape]
                 WORKLOADS[name](p, *sizes, dtype)
@@ -97,7 +104,7 @@ class Generator:
 
     def __init__(self, seed: int, elements: int) -> None:
         self.random = random.Random(seed)
-        self.program = Program(hints=seed % 3 == 0)
+        self.program = Program(hints=(1, 0, 0, 1.3, 0, 0.7)[seed % 6])
         self.elements = elements
         self.dtype = self.random.choice(
             ["i32", "i32", "i64", "i16", "i8", "f16", "bf16", "f32", "f64"]
