@@ -48,9 +48,7 @@ static bool suits(Nest *nest, Trust trust, Wanted wanted, int count, const Expr 
          (!stream.memref || lanes_move_whole(lanes, stream));
 }
 
-// Short rows that are not aligned either waste instructions on empty slots, or are accessed in
-// small pieces. The pieces cost more where each element takes many bytes.
-static bool is_heavy(const Nest *nest) { return nest_bytes_per_element(nest) >= HEAVY_BYTES; }
+bool is_heavy(const Nest *nest) { return nest_bytes_per_element(nest) >= HEAVY_BYTES; }
 
 // In a short row, the head and the tail of wide vectors would cost the most.
 static bool is_worth_peeling(const Nest *nest, const WeftSize *length, int count) {

@@ -21,6 +21,8 @@ enum {
 
 // Whether vectors would gain nothing, and only cost a variant.
 bool is_tiny(const Nest *nest);
+// Whether each element takes many bytes. Then small accesses cost more than empty slots do.
+bool is_heavy(const Nest *nest);
 bool has_atomics(const Nest *nest);
 
 typedef struct {

@@ -34,6 +34,7 @@ typedef struct {
   const WeftSize *splits;       // blocks along a row
   const WeftSize *share;        // vectors of a row that each of those takes
   bool is_clustered;            // they combine their reductions themselves
+  bool skips_empty_slots;       // the last sweep, which only stores, branches around each
   bool prefetches;              // teams that take many rows ask the cache for the next but one
   bool hides_length;            // the code must not depend on the length of its one row
   int max_threads, min_blocks;

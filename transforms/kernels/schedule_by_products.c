@@ -48,6 +48,10 @@ bool keep_beside_by_products(Schedule *s, Assumptions *a) {
       s, size_power_of_two(host, size_per(host, count_vectors(s), s->slots * MAX_THREADS), blocks));
   s->team = s->is_clustered ? size_of(host, MAX_THREADS) : team_for(s, s->share, MAX_THREADS);
   make_room_for_rest(s);
+  // There are no registers for a second slot of the rest, which only short rows would gain from.
+  int rest = 2 * s->lanes->count;
+  if (s->is_ragged && weft_size_typical(s->share) >= rest * s->slots)
+    widen_team(s, size_of(host, rest));
   s->team = whole_warps(host, size_per(host, s->share, s->slots), s->team);
   trim_slots(s, s->share);
   fill_block(s, 2 * WARP);

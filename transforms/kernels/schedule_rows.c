@@ -47,6 +47,21 @@ static void favor_typical_row(Schedule *s) {
   s->slots = WEFT_MAX(needed, s->slots / 2 + 1);
 }
 
+// Empty slots would load their weights for nothing, and all slots would hold them from the start.
+// But only whole vectors are worth a branch.
+static bool gains_from_skipping(const Schedule *s) {
+  const Nest *nest = s->lanes->nest;
+  if (is_heavy(nest) || s->lanes->count < nest_widest_vector(nest, VAR_COLUMN) ||
+      (!s->is_ragged && weft_size_is_constant(s->team, NULL)))
+    return false;
+  Phases phases = phases_find(nest, false);
+  WEFT_FOR_EACH (it, phases.accumulations)
+    if (it->sweep == phases.count - 1) return false;
+  WEFT_FOR_EACH (load, phases_loads(&phases, phases.count - 1))
+    if ((*load)->varies == var_bit(VAR_COLUMN)) return true;
+  return false;
+}
+
 static bool keep_in_registers(Schedule *s, Assumptions *a) {
   Host *host = a->host;
   fit_registers(s, lanes_streamed_bytes(s->lanes) > 8 ? RESIDENT_ELEMENTS / 2 : RESIDENT_ELEMENTS);
@@ -60,6 +75,7 @@ static bool keep_in_registers(Schedule *s, Assumptions *a) {
   make_room_for_rest(s);
   trim_slots(s, s->share);
   fill_block(s, size_at_most(host, s->team, WARP / 2) ? USUAL_THREADS : MIN_THREADS);
+  s->skips_empty_slots = gains_from_skipping(s);
   return true;
 }
 

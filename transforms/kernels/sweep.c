@@ -132,8 +132,21 @@ static void store_all(Slot *slot, const Nest *nest, bool per_row, WeftValue *mas
     if (store->is_per_row == per_row) slot_store(slot, store, slot_value(slot, store->value), mask);
 }
 
+static void store_unless_empty(Sweep *w, Row *row, Slot *slot) {
+  Scope exists = code_if(w->k, slot->mask, NULL);
+  row->scope->scope = exists.op;
+  slot->mask = NULL;
+  store_all(slot, w->g.nest, false, NULL);
+  row->scope->scope = NULL;
+  code_end_if(w->k, exists, NULL);
+}
+
 // All loads go first: they are then in flight together, and done before anything is overwritten.
 static void visit_slots(Sweep *w, Row *row, Slots slots, WeftValue *vector) {
+  if (w->g.s->skips_empty_slots && row->sweep == w->phases.count - 1) {
+    WEFT_FOR_EACH (slot, slots) store_unless_empty(w, row, *slot);
+    return;
+  }
   stash_exchange(&w->stash, slots, vector, w->phases.ready, row->sweep);
   WEFT_FOR_EACH (load, phases_loads(&w->phases, row->sweep))
     WEFT_FOR_EACH (slot, slots) slot_value(*slot, *load);
