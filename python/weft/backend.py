@@ -16,7 +16,7 @@ from torch._guards import TracingContext
 
 from .compiler import compile_graph
 from .decompositions import DECOMPOSITIONS
-from .guards import OffsetGuards, writes_through_unfold
+from .guards import OffsetGuards, UntraceableError, check_writes_through_unfold
 from .memory import storage_of
 from .nodes import outputs_of, traced_value
 from .options import Options
@@ -38,7 +38,7 @@ def backend(
     direct: list[Callable[..., Any]] = []
     donated: set[int] = set()
     guards = OffsetGuards(module)
-    if guards.would_lose_an_offset(example_inputs) or writes_through_unfold(module):
+    if guards.would_lose_an_offset(example_inputs):
         guards.install()
         return module.forward
 
@@ -54,19 +54,24 @@ def backend(
         return compile_aten(graph, donated & _unshared_inputs(graph))
 
     def compile_inference(graph: fx.GraphModule, _: Sequence[Any]) -> Any:
+        check_writes_through_unfold(graph)
         compiled = compile_aten(graph)
         if not compiled.calls_pytorch and _needs_no_wrapper(graph, example_inputs):
             direct.append(lambda *inputs: compiled([*inputs]))
         return compiled
 
-    wrapped = aot_autograd(
+    trace = aot_autograd(
         fw_compiler=compile_forward,
         bw_compiler=compile_backward,
         inference_compiler=compile_inference,
         decompositions=DECOMPOSITIONS,
         partition_fn=_partition,
         keep_inference_input_mutations=True,
-    )(module, example_inputs)
+    )
+    try:
+        wrapped = trace(module, example_inputs)
+    except UntraceableError:
+        return module.forward
     guards.install()
     return direct[0] if direct else guards.checked(wrapped)
 
@@ -122,6 +127,7 @@ def _respell_views(graph: fx.Graph) -> None:
 
 
 def _partition(joint: fx.GraphModule, *args: Any, **kwargs: Any) -> Any:
+    check_writes_through_unfold(joint)
     _respell_views(joint.graph)
     # Merging equal tensors would make a mutating op's operands aliases of each other.
     mutates = any("auto_functionalized" in name_of(node.target) for node in joint.graph.nodes)

@@ -40,24 +40,23 @@ def _nodes_of(module: fx.GraphModule) -> list[fx.Node]:
     return [node for part in parts for node in part.graph.nodes]
 
 
-def _may_be_written(view: fx.Node) -> bool:
-    """Whether an op may write to this very view, or to a view of it."""
-    for user in view.users:
-        value = user.meta.get("example_value")
-        is_custom = isinstance(user.target, torch._ops.OperatorBase | torch._ops.OpOverloadPacket)
-        if is_custom or not isinstance(value, torch.Tensor) or value is view.meta["example_value"]:
-            return True
-        if _storage(user) == _storage(view) and _may_be_written(user):
-            return True
-    return False
+class UntraceableError(Exception):
+    """The trace does not mean what the program does."""
 
 
-def writes_through_unfold(module: fx.GraphModule) -> bool:
-    """AOTAutograd then clears the elements that no window covers."""
-    return any(
-        _name(node) == "unfold" and node.meta["example_value"]._version and _may_be_written(node)
-        for node in _nodes_of(module)
-    )
+def check_writes_through_unfold(aten: fx.GraphModule) -> None:
+    """AOTAutograd spells one as the gradient of `unfold`, which clears what no window covers.
+
+    A true gradient is told apart by depending on a tangent.
+    """
+    gradients: set[fx.Node] = set()
+    for node in aten.graph.nodes:
+        is_tangent = node.op == "placeholder" and node.name.startswith("tangents")
+        if is_tangent or not gradients.isdisjoint(node.all_input_nodes):
+            gradients.add(node)
+    for node in _nodes_of(aten):
+        if node.target is torch.ops.aten.unfold_backward.default and node not in gradients:
+            raise UntraceableError
 
 
 class OffsetGuards:

@@ -9,8 +9,14 @@ import torch
 from torch._prims_common import clone_preserve_strides
 
 
-def _holders(x: torch.Tensor) -> int:
-    return int(torch._C._storage_Use_Count(x.untyped_storage()._cdata))
+def _holders(x: torch.Tensor) -> tuple[int, int, bool]:
+    """Of its storage, in C++ and in Python; and whether that owns its memory, or only borrows it."""
+    storage = x.untyped_storage()
+    return (
+        torch._C._storage_Use_Count(storage._cdata),
+        sys.getrefcount(storage),
+        storage.resizable(),
+    )
 
 
 _UNSHARED = _holders(torch.empty(1, device="cpu"))
@@ -18,13 +24,13 @@ _UNSHARED = _holders(torch.empty(1, device="cpu"))
 
 def owned(x: torch.Tensor) -> torch.Tensor:
     """`x`, or a copy if the op kept its storage. `x` must be the caller's only tensor on it."""
-    return x if _holders(x) <= _UNSHARED else _copy(x)
+    return x if _holders(x) == _UNSHARED else _copy(x)
 
 
-def _references(inputs: list[torch.Tensor], position: int) -> tuple[int, int, int]:
+def _references(inputs: list[torch.Tensor], position: int) -> tuple[int, ...]:
     """To the tensor from Python and from C++, and to its storage."""
     x = inputs[position]
-    return sys.getrefcount(x), x._use_count(), _holders(x)
+    return sys.getrefcount(x), x._use_count(), *_holders(x)
 
 
 _ONLY_LISTED = _references([torch.empty(1, device="cpu")], 0)

@@ -206,6 +206,26 @@ def test_saved_tensors_that_a_hook_keeps_stay_intact(randn, pack):
     assert all(torch.equal(x, copy) for x, copy in kept)
 
 
+def from_storage(packed):
+    storage, like = packed
+    return like.new_empty(0).set_(storage, 0, like.shape, like.stride())
+
+
+@pytest.mark.parametrize(
+    ("pack", "unpack"),
+    [
+        (lambda x: x.detach().clone(), torch.from_dlpack),
+        (lambda x: (x.detach().clone().untyped_storage(), torch.empty_like(x)), from_storage),
+    ],
+)
+def test_memory_that_a_hook_lends_stays_intact(randn, pack, unpack):
+    args = randn(32, 32, requires_grad=True), randn(32, 32, requires_grad=True)
+    with torch.autograd.graph.saved_tensors_hooks(pack, unpack):
+        loss = Compiled(chain)(*args)
+    first, second = (torch.autograd.grad(loss, args, retain_graph=True) for _ in range(2))
+    torch.testing.assert_close(second, first, rtol=0, atol=0)
+
+
 def test_cpu_scalars_mix_with_any_device(randn):
     def fn(x, scale, count):
         x[1:3] = 7

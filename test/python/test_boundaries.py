@@ -126,6 +126,8 @@ def test_written_operands_that_overlap_keep_all_writes(randn, v2):
         lambda windows: windows.t()[1].zero_(),
         lambda windows: windows.__setitem__(0, 5),
         lambda windows: scale_(windows, 2.0),
+        lambda windows: torch._foreach_add_([windows], 1),
+        lambda windows: windows.data.add_(1),
     ],
 )
 def test_a_write_through_unfold_keeps_what_lies_between_the_windows(randn, write):
@@ -138,8 +140,34 @@ def test_a_write_through_unfold_keeps_what_lies_between_the_windows(randn, write
     assert_same(Compiled(fn), fn, (randn(9),))
 
 
-def test_reading_through_unfold_is_compiled(randn):
-    assert check(lambda x: (x * 2).relu_().unfold(0, 2, 3).sum(1), randn(9)).reports
+@pytest.mark.parametrize("writes", [False, True])
+def test_training_through_unfold_is_compiled_unless_it_writes(randn, writes):
+    def fn(x):
+        y = (x * 2).add_(1)
+        if writes:
+            y.unfold(0, 2, 3).add_(1)
+        return y.unfold(0, 3, 2).float().max(1).values * y.sum()
+
+    x, compiled = randn(9, requires_grad=True), Compiled(fn)
+    got, want = ((y, torch.autograd.grad(y.sum(), x)) for y in (compiled(x), fn(x)))
+    torch.testing.assert_close(got, want)
+    assert len(compiled.reports) == (0 if writes else 2)
+
+
+def test_memory_that_a_custom_op_borrows_is_not_overwritten(device):
+    table = torch.ones(8, 8, device=device)
+
+    @torch.library.custom_op("test::borrow", mutates_args=())
+    def borrow(x: torch.Tensor) -> torch.Tensor:
+        return torch.from_dlpack(table)
+
+    def fn(x):
+        y = borrow(x) + 1
+        return y @ y
+
+    borrow.register_fake(torch.empty_like)
+    check(fn, torch.ones_like(table), calls=["test::borrow"])
+    assert table.eq(1).all()
 
 
 def test_square_roots_of_infinities_and_zeros(device):

@@ -72,6 +72,7 @@ const Place *place_of_memref(Planner *p, WeftValue *memref);
 bool place_equal(const Place *a, const Place *b);
 // Whether they are equal, or are row-major and differ only by a reshape.
 bool place_has_same_positions(const Planner *p, const Place *a, const Place *b);
+// Whether it spans all of its storage, whoever owns that.
 bool place_fills_storage(const Planner *p, const Place *place);
 // Whether it spans all of a local allocation.
 bool place_is_whole(const Planner *p, const Place *place);

@@ -34,9 +34,11 @@ void weft_func_set_type(WeftOp *func, const WeftType *type);
 // An attribute of one argument or result, or NULL.
 const WeftAttr *weft_func_arg_attr(const WeftOp *func, size_t index, const char *name);
 const WeftAttr *weft_func_result_attr(const WeftOp *func, size_t index, const char *name);
-// Whether the argument has `weft.expendable`: the caller has no more use for what it holds.
+// Whether the argument has the unit `weft.expendable`: the caller has no more use for what it
+// holds.
 static inline bool weft_func_arg_is_expendable(const WeftOp *func, size_t index) {
-  return weft_func_arg_attr(func, index, "weft.expendable") != NULL;
+  const WeftAttr *mark = weft_func_arg_attr(func, index, "weft.expendable");
+  return mark && mark->kind == WEFT_ATTR_UNIT;
 }
 // NULL removes it.
 void weft_func_set_arg_attr(WeftOp *func, size_t index, const char *name, const WeftAttr *value);

@@ -136,8 +136,8 @@ enum { WEFT_SHUFFLE_BUTTERFLY };
 extern const WeftOpDef weft_kernel_atomic_add_op;   // (pointer, value: a float, i32 or i64)
 extern const WeftOpDef weft_kernel_compare_swap_op; // (pointer, expected, value: i8 to i64) -> old
 
+extern const WeftOpDef weft_kernel_prefetch_op; // (pointer): brings its bytes to the cache
 // (to: shared_ptr, from: ptr) {bytes = 4, 8 or 16}: starts a copy between aligned addresses.
-extern const WeftOpDef weft_kernel_prefetch_op;
 extern const WeftOpDef weft_kernel_copy_async_op;
 enum { WEFT_COPY_BYTES };
 extern const WeftOpDef weft_kernel_copy_wait_op; // waits for this thread's copies

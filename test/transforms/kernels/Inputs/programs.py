@@ -18,6 +18,7 @@ from workloads import WORKLOADS
 NORMS = ["residual_rms_norm", "softmax", "layer_norm_backward"]
 SCHEDULES = [
     (["swiglu", "bias_add", "concat", "rope"], [(3, 5), (-9, 256), (-7, 197), (-5, -77), (-0, 8)]),
+    (["misaligned_add"], [(-9, 256), (-9, 256), (-7, 197), (-7, 197)]),
     (["bias_add", "concat"], [(-300, 3), (-2, 5001), (-3, -4096)]),
     (NORMS, [(3, 5), (-70, 16), (-37, 197), (-11, 768), (-3, 4099), (-5, -40), (-5, -1001)]),
     (NORMS, [(-40, -3), (-21, -72), (-19, -77), (-9, -197)]),
