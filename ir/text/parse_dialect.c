@@ -112,11 +112,16 @@ static const void *parse_registered(WeftParser *p, WeftStringMap *known, ParseNa
   }
   WeftString dialect = dialect_of(without_sigil(token_text(p)));
   if (!weft_context_find_dialect(p->context, dialect)) return NULL;
-  bool is_bracketed;
+  const char *end = p->lexer.token.end;
+  bool is_bracketed, has_body = body_follows(p);
+  const char *error = has_body ? lexer_skip_body(&p->lexer, &end) : NULL;
+  if (error) weft_parser_fail(p, start, "%s", error);
   descend(p);
   parsed = parse_named(p, start, parse_full_name(p, dialect, &is_bracketed));
   ascend(p);
   if (is_bracketed) expect(p, '>');
+  if (!has_body && p->lexer.previous_end > end)
+    weft_parser_fail(p, end, "the '<' must follow the name without a space");
   if (p->lexer.previous_end == start + spelling.size)
     *weft_string_map_slot(known, spelling) = (void *)parsed;
   return parsed;

@@ -17,7 +17,7 @@ static Number take_number(WeftParser *p) {
   number.text = token_text(p);
   if (!at(p, TOKEN_INTEGER) && !at(p, TOKEN_FLOAT) &&
       (number.negative || (!at_keyword(p, "true") && !at_keyword(p, "false"))))
-    parser_miss(p, "a number");
+    parser_reject(p, "a number");
   advance(p);
   return number;
 }

@@ -47,6 +47,7 @@ void weft_parse_arguments(WeftParser *p) {
 }
 
 size_t weft_parse_assignments(WeftParser *p, unsigned field) {
+  if (!at(p, '(')) parser_reject(p, "'('");
   size_t count = 0;
   for (; weft_parse_item(p, "()", count); count++) {
     weft_parse_argument_name(p);

@@ -1,6 +1,8 @@
 // Errors, and the productions of one token.
 #include "text/draft.h"
 
+#include <ctype.h>
+
 WeftContext *weft_parser_context(const WeftParser *p) { return p->context; }
 WeftArena *weft_parser_scratch(WeftParser *p) { return p->scratch; }
 const char *weft_parser_position(const WeftParser *p) { return here(p); }
@@ -63,15 +65,19 @@ static _Noreturn void fail_expected(WeftParser *p, const char *position, const c
                    (int)WEFT_MIN(text.size, MAX_QUOTED), text.data);
 }
 
-// The end of a file counts as being on its last line.
-void parser_reject(WeftParser *p, const char *what) {
-  const char *position = here(p);
-  bool is_past_last_line = at(p, TOKEN_END) && position > p->lexer.begin && position[-1] == '\n';
-  fail_expected(p, position - is_past_last_line, what);
+void parser_reject(WeftParser *p, const char *what) { fail_expected(p, here(p), what); }
+
+// Like mlir-opt, this takes the last character of a file for its end, and looks before that.
+static const char *before_last_character(const Lexer *lexer) {
+  const char *position = lexer->end - 1;
+  while (position > lexer->begin && isspace((unsigned char)position[-1])) position--;
+  return position > lexer->begin ? position : lexer->end - 1;
 }
 
 void parser_miss(WeftParser *p, const char *what) {
   const Lexer *lexer = &p->lexer;
+  if (at(p, TOKEN_END) && lexer->previous_end == lexer->end && lexer->end > lexer->begin)
+    fail_expected(p, before_last_character(lexer), what);
   bool starts_line = lexer->previous_end < lexer->line_start && lexer->previous_end > lexer->begin;
   fail_expected(p, starts_line ? lexer->previous_end : here(p), what);
 }
@@ -189,7 +195,6 @@ const WeftAttr *take_string(WeftParser *p) {
 }
 
 const WeftAttr *weft_parse_symbol_name(WeftParser *p) {
-  // Here alone, mlir-opt reports the end of a file where it is.
-  if (!at(p, TOKEN_SYMBOL)) fail_expected(p, here(p), describe(p, TOKEN_SYMBOL));
+  if (!at(p, TOKEN_SYMBOL)) parser_reject(p, describe(p, TOKEN_SYMBOL));
   return take_string(p);
 }

@@ -33,3 +33,8 @@ i1
 // -----
 // expected-error @+1 {{expected a type, found the end of the input}}
 "t.op"() : () ->
+
+// -----
+
+// expected-error @+1 {{the '<' must follow the name without a space}}
+#flags = #arith.fastmath <nnan>
