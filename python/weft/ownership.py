@@ -4,13 +4,14 @@ hold that memory."""
 from __future__ import annotations
 
 import sys
+from typing import Any
 
 import torch
 from torch._prims_common import clone_preserve_strides
 
 
 def _holders(x: torch.Tensor) -> tuple[int, int, bool]:
-    """Of its storage, in C++ and in Python; and whether that owns its memory, or only borrows it."""
+    """Of its storage, in C++ and in Python; and whether that owns its memory or borrows it."""
     storage = x.untyped_storage()
     return (
         torch._C._storage_Use_Count(storage._cdata),
@@ -29,7 +30,7 @@ def owned(x: torch.Tensor) -> torch.Tensor:
 
 def _references(inputs: list[torch.Tensor], position: int) -> tuple[int, ...]:
     """To the tensor from Python and from C++, and to its storage."""
-    x = inputs[position]
+    x: Any = inputs[position]
     return sys.getrefcount(x), x._use_count(), *_holders(x)
 
 
