@@ -90,13 +90,11 @@ def _choose(rng, variables, count):
 
 def generate(seed, device):
     """The source of a function, the function, and its arguments."""
-    rng, scope = random.Random(seed), _scope(device)
+    # Statements are tried on the CPU, since a GPU does not recover from an index out of range.
+    rng, scope = random.Random(seed), _scope("cpu")
     scope["_cond"] = lambda flag, yes, no, operands: (yes if flag else no)(*operands)
     numbers = torch.Generator().manual_seed(seed)
-    args = [
-        torch.randint(-3, 4, rng.choice(SHAPES), generator=numbers).float().to(device)
-        for _ in range(3)
-    ]
+    args = [torch.randint(-3, 4, rng.choice(SHAPES), generator=numbers).float() for _ in range(3)]
     variables = {f"x{i}": x.clone() for i, x in enumerate(args)}
     lines, length = [f"def program({', '.join(variables)}):"], rng.randint(4, 14)
     while len(lines) <= length:
@@ -111,5 +109,6 @@ def generate(seed, device):
             lines.append(f"    {statement}")
     lines.append(f"    return {', '.join(_choose(rng, variables, 4))}")
     source = "\n".join(lines)
+    scope = _scope(device)
     exec(source, scope)
-    return source, scope["program"], args
+    return source, scope["program"], [x.to(device) for x in args]

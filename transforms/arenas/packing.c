@@ -8,8 +8,8 @@
 
 enum {
   MARGIN_BYTES = 256 << 10,
-  MARGIN_DIVISOR = 1000, // of the peak
-  MOST_HOLES = 64,       // more are forgotten, which keeps the time linear
+  MARGIN_DIVISOR = 100, // of the peak, where sizes are dynamic
+  MOST_HOLES = 64,      // more are forgotten, which keeps the time linear
 };
 
 // Buffers whose sizes are known multiples of one unit, whatever the sizes at run time.
@@ -24,6 +24,7 @@ typedef struct {
   double *slack; // for each op, the bytes that may lie idle while it runs
   double *idle;  // scratch, for each op and one more
   Packings packings;
+  double peak; // without arguments
 } Packer;
 
 // First fit within one arena
@@ -110,17 +111,18 @@ static void limit_slack(Packer *packer, bool with_arguments) {
   for (size_t i = 0; i < count; i++) {
     // What a region allocates is not counted, so it may be the peak.
     bool is_opaque = weft_op_has_flows(packer->schedule->ops.items[i]);
-    double slack = (is_opaque ? 0 : peak - live[i]) + peak / MARGIN_DIVISOR;
+    double slack = is_opaque ? 0 : peak - live[i];
     packer->slack[i] = with_arguments ? WEFT_MIN(packer->slack[i], slack) : slack;
   }
+  if (!with_arguments) packer->peak = peak;
 }
 
 // Takes the arena's idle bytes out of the slack, if they fit. Only static sizes are certain to be
-// as small as they look, so only they get the fixed margin.
+// as small as they look, so only they get a fixed margin.
 static bool afford(Packer *packer, const Packing *packing) {
   uint32_t first = packing->members.items[0].buffer->first, last = packing->last;
   double *idle = packer->idle, unit = (double)weft_size_typical(packing->unit);
-  double margin = weft_size_is_constant(packing->unit, NULL) ? MARGIN_BYTES : 0;
+  bool is_static = weft_size_is_constant(packing->unit, NULL);
   memset(idle + first, 0, (last + 2 - first) * sizeof *idle);
   idle[first] = unit * (double)packing->size;
   WEFT_FOR_EACH (member, packing->members) {
@@ -128,7 +130,9 @@ static bool afford(Packer *packer, const Packing *packing) {
     idle[member->buffer->last + 1] += unit * (double)member->size;
   }
   for (uint32_t i = first; i <= last; i++) {
-    if (idle[i] > WEFT_MAX(packer->slack[i], 0) + margin) return false;
+    double room = is_static ? WEFT_MAX(packer->slack[i], 0) + MARGIN_BYTES
+                            : WEFT_MAX(packer->slack[i] + packer->peak / MARGIN_DIVISOR, 0);
+    if (idle[i] > room) return false;
     idle[i + 1] += idle[i];
   }
   for (uint32_t i = first; i <= last; i++) packer->slack[i] -= idle[i];

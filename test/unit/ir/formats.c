@@ -162,7 +162,8 @@ static void test_parameters_of_types(void) {
   check_cases((WeftOpDef){.results = {{"r"}}, .format = "attr-dict `:` type($r)"},
               CASES({"%2 = t.op : !t.pair<i1>", "-> !t.pair<i1>"},
                     {"%2 = t.op : !t.pair<!t.pair<i1, 2>, 3>", "-> !t.pair<!t.pair<i1, 2>, 3>"},
-                    {"%2 = t.op : !t<pair<i1>", .error = "expected '>'"},
+                    {"%2 = t.op : !t<pair<i1>", .error = "is never closed"},
+                    {"%2 = t.op : !t<pair<i1> 1>", .error = "expected '>'"},
                     {"%2 = t.op : !t.pair<1>", .error = "expected a type, found '1'"}));
 }
 
