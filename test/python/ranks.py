@@ -16,6 +16,7 @@ import torch._dynamo  # Slow to import: load it once, before forking.
 import torch.distributed as dist
 import torch.distributed._functional_collectives as funcol
 import torch.nn.functional as F
+from cases import cases_for, check_ten_calls
 from custom_ops import bump
 from harness import Compiled, assert_same, check, with_every_op_in_control_deps
 from torch import nn
@@ -328,6 +329,11 @@ def dtensor_tensor_parallelism():
     )
     torch.testing.assert_close(got, want, rtol=1e-4, atol=1e-5)
     assert compiled.names("collective") and not compiled.names("call")
+
+
+@on(1, 2)
+def cases_over_ten_calls():
+    check_ten_calls(cases_for(dist.get_world_size()), torch.get_default_device(), dist.get_rank())
 
 
 def run_rank(rank, size, device, folder, names):

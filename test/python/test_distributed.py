@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 import ranks
+from cases import CASES
 from harness import environment_with_tests
 
 
@@ -30,6 +31,8 @@ def launch(size, device):
 def test_scenario(device, size, name):
     if device.type == "cuda" and size > 2:
         pytest.skip("more than two ranks run on the CPU")
+    if name.startswith("cases_") and not CASES.is_dir():
+        pytest.skip("needs ../shared")
     outcomes, log = launch(size, device.type)
     errors = [outcome.get(name, f"did not finish:\n{log[-3000:]}") for outcome in outcomes]
     assert not any(errors), "\n".join(filter(None, errors))
