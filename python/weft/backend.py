@@ -16,7 +16,7 @@ from torch._guards import TracingContext
 
 from .compiler import compile_graph
 from .decompositions import DECOMPOSITIONS
-from .guards import OffsetGuards, UntraceableError, check_writes_through_unfold
+from .guards import OffsetGuards, UntraceableError, check_writes_through_unfold, keep_gaps
 from .memory import storage_of
 from .nodes import outputs_of, traced_value
 from .options import Options
@@ -60,6 +60,7 @@ def backend(
             direct.append(lambda *inputs: compiled([*inputs]))
         return compiled
 
+    keep_gaps(module)
     trace = aot_autograd(
         fw_compiler=compile_forward,
         bw_compiler=compile_backward,

@@ -1,5 +1,5 @@
 """Where tracing loses what a view addresses: guards on where inputs start in their storage, which
-Dynamo lacks, and tests for the graphs that no guard can save."""
+Dynamo lacks, and repairs or refusals of the graphs that no guard can save."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from torch._functorch._aot_autograd.descriptors import (
     SyntheticBaseAOTInput,
     ViewBaseAOTInput,
 )
+from torch.utils._pytree import tree_leaves
 
 from .memory import storage_of
 
@@ -57,6 +58,43 @@ def check_writes_through_unfold(aten: fx.GraphModule) -> None:
     for node in _nodes_of(aten):
         if node.target is torch.ops.aten.unfold_backward.default and node not in gradients:
             raise UntraceableError
+
+
+def _as_view(x: torch.Tensor) -> torch.Tensor:
+    span = 1 + sum((size - 1) * stride for size, stride in zip(x.shape, x.stride(), strict=True))
+    return x.new_empty(span).as_strided(x.shape, x.stride()).copy_(x)
+
+
+def _has_gaps(x: torch.Tensor) -> bool:
+    """And no two elements in one place."""
+    span, has_gaps = 1, False
+    for stride, size in sorted(zip(map(_hint, x.stride()), map(_hint, x.shape), strict=True)):
+        if size == 0 or (size > 1 and stride < span):
+            return False
+        if size > 1:
+            span, has_gaps = span + (size - 1) * stride, has_gaps or stride > span
+    return has_gaps
+
+
+def _hint(size: Any) -> int:
+    """0 if data decides it."""
+    return size if type(size) is int else size.node.hint or 0
+
+
+def keep_gaps(module: fx.GraphModule) -> None:
+    """A traced write closes the gaps of a tensor that is no view, so such tensors become views."""
+    known: set[int | None] = {None}
+    for node in [*module.graph.nodes]:
+        x: Any = node.meta.get("example_value")
+        is_new = _storage(node) not in known
+        known.update(map(storage_of, tree_leaves(x)))
+        if is_new and _name(node) and x._version and _has_gaps(x):
+            with module.graph.inserting_after(node):
+                view = module.graph.call_function(_as_view, (node,))
+            view.meta.update(node.meta)
+            node.replace_all_uses_with(view)
+            view.args = (node,)
+            module.recompile()
 
 
 class OffsetGuards:

@@ -154,6 +154,16 @@ def test_training_through_unfold_is_compiled_unless_it_writes(randn, writes):
     assert len(compiled.reports) == (0 if writes else 2)
 
 
+@pytest.mark.parametrize("dynamic", [False, True])
+def test_a_written_tensor_keeps_its_gaps(randn, dynamic):
+    def fn(x):
+        part = x[:, :2]
+        y = part.slice_scatter(part[:1] * 2, 0, 0, 1).mul_(-1)
+        return y, weigh_by_strides(y), x.new_empty_strided((3, 2), (1, 4)).fill_(2).add_(1)
+
+    assert_same(Compiled(fn, dynamic=dynamic), fn, (randn(5, 3),))
+
+
 def test_memory_that_a_custom_op_borrows_is_not_overwritten(device):
     table = torch.ones(8, 8, device=device)
 
