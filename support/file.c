@@ -58,6 +58,13 @@ WeftStatus weft_input_open(WeftInput *input, WeftArena *arena, const char *path)
   return input->is_mapped ? WEFT_OK : weft_file_read(arena, path, &input->contents);
 }
 
+void weft_input_evict(const WeftInput *input, WeftString part) {
+  uintptr_t start = (uintptr_t)part.data, offset = start - (uintptr_t)input->contents.data;
+  if (!input->is_mapped || offset >= input->contents.size) return;
+  size_t into_page = offset % sysconf(_SC_PAGESIZE);
+  madvise((void *)(start - into_page), into_page + part.size, MADV_DONTNEED);
+}
+
 void weft_input_close(WeftInput *input) {
   if (input->is_mapped) munmap((void *)input->contents.data, input->contents.size);
   *input = (WeftInput){0};

@@ -150,8 +150,8 @@ static WeftStatus run(void *data) {
   WEFT_TRY(invocation->setup(opt->ctx));
   WEFT_TRY(weft_context_register_pass(opt->ctx, &view_op_graph_pass));
   WEFT_TRY(opt_parse_flags(opt, invocation->argc, invocation->argv));
-  *weft_context_options(opt->ctx) =
-      (WeftContextOptions){opt->flags.allow_unregistered, opt->flags.no_threads ? 1 : 0};
+  *weft_context_options(opt->ctx) = (WeftContextOptions){
+      opt->flags.allow_unregistered, opt->flags.no_threads ? 1 : 0, &opt->input};
   WeftString description = describe_tool(opt);
   if (!description.size) WEFT_TRY(process_input(opt));
   WEFT_TRY(open_output(opt));

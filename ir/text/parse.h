@@ -43,6 +43,7 @@ typedef struct Definition {
 
 struct WeftParser {
   Lexer lexer;
+  const char *resident; // the text before it has been evicted
   WeftContext *context;
   const WeftAttr *file;
   jmp_buf failure;

@@ -16,6 +16,7 @@ static void init_parser(Job *job) {
   WeftParser *p = &job->parser;
   WeftArena *arena = &p->arena, *lasting = weft_context_arena(p->context);
   lexer_init(&p->lexer, job->text.size ? job->text.data : "", job->text.size, job->first_line);
+  p->resident = p->lexer.begin;
   p->file = weft_attr_cstring(p->context, job->file);
   p->undefined_mentions = p->types = p->attrs = p->strings = p->aliases = p->resources =
       (WeftStringMap){{arena}};

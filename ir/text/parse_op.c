@@ -180,7 +180,16 @@ static void parse_form(WeftParser *p) {
     format_parse(p, draft->info->format, draft->spec.attrs);
 }
 
+static void evict_parsed_text(WeftParser *p) {
+  enum { BATCH_BYTES = 4 << 20 };
+  if (here(p) - p->resident < BATCH_BYTES) return;
+  const WeftInput *input = weft_context_options(p->context)->input;
+  if (input) weft_input_evict(input, span(p->resident, here(p)));
+  p->resident = here(p);
+}
+
 void parse_op(WeftParser *p, WeftBlock *block) {
+  evict_parsed_text(p);
   draft_push(p);
   if (at(p, TOKEN_VALUE)) parse_result_names(p);
   parse_form(p);

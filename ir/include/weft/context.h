@@ -25,6 +25,9 @@ void weft_context_destroy(WeftContext *ctx);
 typedef struct WeftContextOptions {
   bool allow_unregistered; // ops, types and attributes that no table defines
   unsigned max_threads;    // 0 means one for each processor
+  // An open input, or NULL. Parsing its text evicts what lies behind, so that it need not fit in
+  // memory beside its IR.
+  const struct WeftInput *input;
 } WeftContextOptions;
 
 WeftContextOptions *weft_context_options(WeftContext *ctx);

@@ -20,6 +20,8 @@ typedef struct WeftInput {
 } WeftInput;
 
 WeftStatus weft_input_open(WeftInput *input, WeftArena *arena, const char *path);
+// Frees the memory of `part`, if that is mapped text of this input. It stays readable.
+void weft_input_evict(const WeftInput *input, WeftString part);
 void weft_input_close(WeftInput *input);
 
 // A file being written. Whatever was at its path stays as it is until the commit, unless that is
