@@ -16,10 +16,11 @@ from torch._guards import TracingContext
 
 from .compiler import compile_graph
 from .decompositions import DECOMPOSITIONS
-from .guards import OffsetGuards, UntraceableError, check_writes_through_unfold, keep_gaps
+from .guards import OffsetGuards
 from .memory import storage_of
 from .nodes import outputs_of, traced_value
 from .options import Options
+from .repairs import UntraceableError, check_writes_through_unfold, keep_gaps
 from .rules import name_of
 
 

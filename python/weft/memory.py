@@ -66,6 +66,11 @@ def storage_of(fake: Any) -> int | None:
     return fake.untyped_storage()._cdata if is_strided and torch._C._has_storage(fake) else None
 
 
+def reach(x: torch.Tensor) -> Any:
+    """How many elements its last lies past its first."""
+    return sum((size - 1) * stride for size, stride in zip(x.shape, x.stride(), strict=True))
+
+
 def is_native(fake: Any, device: torch.device) -> bool:
     """Whether a program on `device` can compute with this traced value."""
     return (

@@ -94,3 +94,9 @@ def only_feeds_kernels(device: torch.device, node: fx.Node) -> bool:
         name_of(user.target) in TENSOR_RULES and not is_view(user) and may_run_on(device, user)
         for user in node.users
     )
+
+
+def nested_nodes(module: fx.GraphModule) -> list[fx.Node]:
+    """Those of its graph, and of all subgraphs."""
+    parts = [part for part in module.modules() if isinstance(part, fx.GraphModule)]
+    return [node for part in parts for node in part.graph.nodes]

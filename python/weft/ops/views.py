@@ -116,8 +116,7 @@ rule("select_backward")(lambda out, g, _, *where: _select_scatter(out, filled(0,
 
 
 def _last_offset(x: torch.Tensor) -> Any:
-    steps = zip(x.shape, x.stride(), strict=True)
-    return x.storage_offset() + sum((size - 1) * stride for size, stride in steps)
+    return x.storage_offset() + memory.reach(x)
 
 
 @rule("as_strided")
